@@ -1,0 +1,93 @@
+// Package connector is the contract between the engine and the systems that it reads and writes.
+// Each system has a package below this one, which a binary links only if its job names it.
+package connector
+
+import (
+	"context"
+	"log/slog"
+	"math"
+
+	"github.com/streamgen/streamgen/runtime/config"
+)
+
+const (
+	// MaxRecordBytes is the size of the largest valid record.
+	MaxRecordBytes = 16 << 20
+	// BatchRecords is the most records that a batch holds.
+	BatchRecords = 512
+	// NoTimestamp is the Timestamp of a record that has none.
+	NoTimestamp = math.MaxInt64
+)
+
+// Env is what a connector may know about the run.
+type Env struct {
+	Job     string
+	Name    string // of the source or sink
+	Bounded bool   // sources end where their input ends now
+	Log     *slog.Logger
+}
+
+// OpenSource connects to a source.
+type OpenSource func(ctx context.Context, settings *config.Source, env Env) (Source, error)
+
+// A Source is a set of partitions. Its methods may block.
+type Source interface {
+	Partitions(ctx context.Context) ([]Partition, error)
+	// Read starts reading a partition, from its start if at is nil.
+	// The reader calls wake, from any goroutine, when Poll has something new to say.
+	Read(ctx context.Context, p Partition, at *Position, wake func()) (Reader, error)
+	// Close stops all of the source's readers.
+	Close() error
+}
+
+// A Partition is a sequence of records that is read in order.
+type Partition struct {
+	Name   string // stable across runs, and fit for messages
+	Topic  string // or the file's path
+	Number int
+	Rank   int  // orders the source's partitions; below 1<<24
+	Lines  bool // offsets count the lines of a text, from 0
+}
+
+// A Position is where reading resumes.
+type Position struct {
+	Offset int64  // of the next record
+	Detail []byte // whatever else the connector needs, in a versioned format of its own
+}
+
+// A Reader yields one partition's records to one goroutine at a time.
+type Reader interface {
+	// Poll appends up to BatchRecords records to the empty batch, without waiting for input.
+	// Their bytes stay valid until the next Poll. An error stops the job: what can be retried is not one.
+	Poll(batch *Batch) (Status, error)
+	// Position is just past the last record polled.
+	Position() Position
+}
+
+// Status says what a Poll found.
+type Status int
+
+const (
+	// Waiting means that there is no record yet, though the partition may have some: it is being fetched or is unreachable.
+	Waiting Status = iota
+	// Ready means that the reader moved on, and the batch holds the records that it passed, if any.
+	Ready
+	// CaughtUp means that the partition is confirmed to have nothing more for now.
+	CaughtUp
+	// Finished means that the partition will never have more.
+	Finished
+)
+
+// A Batch is a run of records from one partition.
+type Batch struct {
+	Records []Record
+}
+
+// A Record is one raw message or line.
+type Record struct {
+	Value     []byte // empty for a tombstone or a blank line; longer than MaxRecordBytes, and maybe cut, if too large
+	Key       []byte // nil if there is none
+	Headers   Headers
+	Offset    int64
+	Timestamp int64 // Unix milliseconds, or NoTimestamp
+}
