@@ -1,11 +1,7 @@
 // Package spec reads job.yaml into a typed job that remembers where each value was written.
 package spec
 
-import (
-	"time"
-
-	"github.com/streamgen/streamgen/spec/diag"
-)
+import "time"
 
 // A Job is a parsed job.yaml. Its lists keep the file's order.
 type Job struct {
@@ -26,6 +22,7 @@ type Source struct {
 	Type      Text
 	Connector Text // its key in the spec, such as kafka
 	Time      Text
+	Broken    bool // a key that shapes its code had a mistake
 }
 
 // A Stream derives rows from sources or other streams.
@@ -38,6 +35,7 @@ type Stream struct {
 	Type   Text
 	Select []Binding
 	Having Text
+	Broken bool // one of its keys had a mistake
 }
 
 // A Binding names an expression.
@@ -54,26 +52,5 @@ type Sink struct {
 	Name      Text
 	From      Text
 	Connector Text
-}
-
-// Text is a scalar or key of the spec. The zero Text is one that was left out.
-type Text struct {
-	Value string
-	Path  string // such as streams.stats.where
-	Pos   diag.Pos
-}
-
-// IsSet reports whether the spec has this value.
-func (t Text) IsSet() bool { return t.Pos.Line > 0 }
-
-// Mistake blames the whole value.
-func (t Text) Mistake(cause, fix string) diag.Diagnostic {
-	return t.MistakeAt(0, len(t.Value), cause, fix)
-}
-
-// MistakeAt blames the bytes of Value from start to end.
-func (t Text) MistakeAt(start, end int, cause, fix string) diag.Diagnostic {
-	pos := t.Pos
-	pos.Column += start
-	return diag.Diagnostic{Pos: pos, Width: end - start, Path: t.Path, Cause: cause, Fix: fix}
+	Broken    bool // a key that shapes its code had a mistake
 }

@@ -1,5 +1,15 @@
 // Package config holds the settings of a job that are read at run time.
 // Its structs are their one schema: the generator checks job.yaml against them, and the job checks --set.
+//
+// A field's config tag is its key, followed by any of these options:
+//
+//	required   it must have a value
+//	positive   zero is refused, as a negative value always is
+//	off        the word off stands for the greatest value
+//	connector  exactly one such field of its struct is set
+//
+// The default tag is the text used when the key is left out, and oneof lists the words allowed.
+// A pointer to a struct stays nil unless something in it is set. A new type of value needs a line in formats.
 package config
 
 import "time"
@@ -19,8 +29,8 @@ type State struct {
 
 // Source configures one source. Exactly one connector is set.
 type Source struct {
-	Kafka      *KafkaSource `config:"kafka"`
-	File       *File        `config:"file"`
+	Kafka      *KafkaSource `config:"kafka,connector"`
+	File       *File        `config:"file,connector"`
 	Watermark  Watermark    `config:"watermark"`
 	MaxInvalid Share        `config:"max_invalid" default:"1%"`
 }
@@ -52,6 +62,6 @@ type File struct {
 
 // Sink configures one sink. Exactly one connector is set.
 type Sink struct {
-	File   *File     `config:"file"`
-	Stdout *struct{} `config:"stdout"`
+	File   *File     `config:"file,connector"`
+	Stdout *struct{} `config:"stdout,connector"`
 }

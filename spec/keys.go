@@ -1,0 +1,171 @@
+package spec
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/spec/diag"
+)
+
+// These tables hold the keys that shape the generated code. Package config has those that are read at run time.
+
+var jobRules = []rule[Job]{
+	{"job", "NAME", func(p *parser, j *Job, e entry) { j.Name = p.jobName(e) }},
+	{"sources", "{NAME: {type: ...}}", (*parser).sources},
+	{"streams", "", (*parser).streams},
+	{"sinks", "{NAME: {from: ...}}", (*parser).sinks},
+}
+
+var sourceRules = []rule[Source]{
+	{"type", "the Go struct of its records", func(p *parser, s *Source, e entry) { s.Type = p.word(e, "a Go type") }},
+	{"format", "", func(p *parser, _ *Source, e entry) { p.choice(e, "json") }},
+	{"time", "the field that holds the event time", func(p *parser, s *Source, e entry) { s.Time = p.expression(e) }},
+}
+
+var streamRules = []rule[Stream]{
+	{"from", "a source or stream", func(p *parser, s *Stream, e entry) { s.From = p.inputs(e) }},
+	{"where", "", func(p *parser, s *Stream, e entry) { s.Where = p.expression(e) }},
+	{"key", "", func(p *parser, s *Stream, e entry) { s.Key = p.keyParts(e) }},
+	{"window", "", func(p *parser, s *Stream, e entry) {
+		s.Window = &Window{At: e.key}
+		readGroup(p, e, s.Window, windowRules, noSettings)
+	}},
+	{"type", "", func(p *parser, s *Stream, e entry) { s.Type = p.word(e, "a Go type") }},
+	{"select", "", func(p *parser, s *Stream, e entry) { s.Select = p.bindings(e) }},
+	{"having", "", func(p *parser, s *Stream, e entry) { s.Having = p.expression(e) }},
+}
+
+var windowRules = []rule[Window]{
+	{"tumbling", "1m", func(p *parser, w *Window, e entry) { w.Size = p.length(e) }},
+}
+
+var sinkRules = []rule[Sink]{
+	{"from", "a source or stream", func(p *parser, s *Sink, e entry) { s.From = p.word(e, "one source or stream") }},
+}
+
+var noSettings = &config.Key{}
+
+func (p *parser) sources(j *Job, all entry) {
+	for _, e := range p.named(all, false) {
+		s := &Source{Name: e.key}
+		s.Connector, s.Broken = readStep(p, e, s, sourceRules, config.SourceKeys)
+		if p.claim(s.Name) {
+			j.Sources = append(j.Sources, s)
+		}
+	}
+}
+
+func (p *parser) streams(j *Job, all entry) {
+	for _, e := range p.named(all, true) {
+		s := &Stream{Name: e.key}
+		_, s.Broken = readStep(p, e, s, streamRules, noSettings)
+		if p.claim(s.Name) {
+			j.Streams = append(j.Streams, s)
+		}
+	}
+}
+
+func (p *parser) sinks(j *Job, all entry) {
+	for _, e := range p.named(all, false) {
+		s := &Sink{Name: e.key}
+		s.Connector, s.Broken = readStep(p, e, s, sinkRules, config.SinkKeys)
+		j.Sinks = append(j.Sinks, s)
+	}
+}
+
+func (p *parser) choice(e entry, choices ...string) Text {
+	t := p.word(e, "a word such as "+choices[0])
+	if t.IsSet() && !slices.Contains(choices, t.Value) {
+		p.mistakes.Add(t.Mistake(fmt.Sprintf("%q is not a known value", t.Value), diag.Suggest(t.Value, choices)))
+		return Text{}
+	}
+	return t
+}
+
+// length reads a duration that is more than zero.
+func (p *parser) length(e entry) time.Duration {
+	t := p.word(e, "a duration")
+	if !t.IsSet() {
+		return 0
+	}
+	d, err := config.ParseDuration(t.Value)
+	switch {
+	case err != nil:
+		p.mistakes.Add(t.Mistake(err.Error(), "write "+config.DurationExample))
+	case d <= 0:
+		p.mistakes.Add(t.Mistake("the length must be more than zero", "write "+config.DurationExample))
+	}
+	return max(d, 0)
+}
+
+func (p *parser) inputs(e entry) []Text {
+	var names []Text
+	for _, item := range p.items(e) {
+		name := p.word(item, "a source or stream")
+		switch {
+		case !name.IsSet():
+		case slices.ContainsFunc(names, func(earlier Text) bool { return earlier.Value == name.Value }):
+			p.mistakes.Add(name.Mistake(name.Value+" is listed twice, so its events would count twice", "remove one"))
+		default:
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// bindings reads Go names with their expressions. One whose expression has a mistake keeps its name.
+func (p *parser) bindings(e entry) []Binding {
+	entries, _ := p.entries(e, "{Field: expression}")
+	var bindings []Binding
+	for _, member := range entries {
+		if !token.IsIdentifier(member.key.Value) {
+			p.blameKey(member, fmt.Sprintf("%q is not a Go name", member.key.Value), "write Field: expression, with a space after the colon")
+			continue
+		}
+		b := Binding{Name: member.key}
+		if member.value != nil {
+			b.Expr = p.expression(member)
+		}
+		bindings = append(bindings, b)
+	}
+	return bindings
+}
+
+func (p *parser) keyParts(e entry) []Binding {
+	var parts []Binding
+	for _, item := range p.items(e) {
+		for _, part := range p.keyItem(item) {
+			if slices.ContainsFunc(parts, func(earlier Binding) bool { return earlier.Name.Value == part.Name.Value }) {
+				p.mistakes.Add(part.Name.Mistake("the key already has a part named "+part.Name.Value, "remove or rename one"))
+				continue
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// keyItem reads a field's name, or computed parts such as {Host: hostOf(URL)}.
+func (p *parser) keyItem(e entry) []Binding {
+	if e.value.Kind == yaml.MappingNode {
+		if len(e.value.Content) == 0 {
+			p.blameKey(e, "a part of the key is empty", "write {Name: expression}")
+		}
+		return p.bindings(e)
+	}
+	field := p.expression(e)
+	if !field.IsSet() {
+		return nil
+	}
+	if !token.IsIdentifier(field.Value) {
+		p.mistakes.Add(field.Mistake("a part of the key that is not a plain field needs a name",
+			`list fields and named expressions: [Category, {Host: "hostOf(URL)"}]`))
+		return nil
+	}
+	return []Binding{{field, field}}
+}
