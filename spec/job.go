@@ -1,7 +1,11 @@
 // Package spec reads job.yaml into a typed job that remembers where each value was written.
 package spec
 
-import "time"
+import (
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/config"
+)
 
 // A Job is a parsed job.yaml. Its lists keep the file's order.
 type Job struct {
@@ -11,6 +15,15 @@ type Job struct {
 	Sinks   []*Sink
 	// Settings holds every value that is read at run time, as package config takes it.
 	Settings []Setting
+}
+
+// Values returns the settings by path.
+func (j *Job) Values() config.Values {
+	values := config.Values{}
+	for _, s := range j.Settings {
+		values[s.Path] = s.Value
+	}
+	return values
 }
 
 // A Setting is one run-time value, with its ${VAR} references still in it.

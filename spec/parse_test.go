@@ -98,11 +98,7 @@ func TestWholeJob(t *testing.T) {
 			cmpopts.SortSlices(func(a, b Setting) bool { return a.Path < b.Path })); diff != "" {
 			t.Error(diff)
 		}
-		values := config.Values{}
-		for _, s := range job.Settings {
-			values[s.Path] = s.Value
-		}
-		if _, err := config.Load(values, config.Overrides{Getenv: func(string) (string, bool) { return "1s", true }}); err != nil {
+		if _, err := config.Load(job.Values(), config.Overrides{Getenv: func(string) (string, bool) { return "1s", true }}); err != nil {
 			t.Error(err)
 		}
 	}

@@ -105,3 +105,8 @@ func (env environment) readFile(written string) (string, *Mistake) {
 	}
 	return strings.TrimRight(string(data), "\r\n"), nil
 }
+
+// Expand replaces the references in text, reading this process's environment.
+func Expand(text string) (string, *Mistake) {
+	return expand(text, environment(os.LookupEnv).resolve)
+}
