@@ -141,3 +141,8 @@ func Unexported(name string) string {
 	}
 	return string(letters)
 }
+
+// CanName reports whether the file may refer to a declaration or field.
+func (n *Namer) CanName(obj types.Object) bool {
+	return obj.Exported() || obj.Pkg() == nil || obj.Pkg() == n.pkg
+}

@@ -1,0 +1,205 @@
+package jsonwire
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// Values of Member.Field that are not the index of a field.
+const (
+	End     = -1 // the object is over, or the record has failed
+	unknown = -2
+)
+
+const (
+	headBytes    = 24      // of a member, compared by words
+	maxMembers   = 512     // that a Layout learns
+	maxLearned   = 256     // bytes in a member that is learned
+	relearnAfter = 1 << 18 // members that a full Layout could not learn
+	promoteEvery = 128     // wrong predictions
+	bucketBits   = 7
+)
+
+// A Member is the text between two values of an object, such as `, "name": `.
+// The first includes the opening brace, and the last is the closing one.
+type Member struct {
+	head, mask [headBytes / 8]uint64
+	size       int     // len(text); huge if head is not all of it
+	next       *Member // what is expected after this member's value; never nil
+	Field      int     // an index into the names given to Start, End, or another negative number
+	floor      byte    // the least byte that may follow text, which rules out more white space
+
+	opens   bool
+	misses  uint32
+	text    string
+	name    string
+	sibling *Member // in its bucket
+	layout  *Layout
+}
+
+// nothing matches no text, and ends any object.
+var nothing = Member{size: math.MaxInt32, Field: End}
+
+// A Layout learns how producers write the objects of one struct. Once it has, reading a member's
+// name, punctuation and spacing is one comparison. Its zero value is ready to use.
+type Layout struct {
+	start     *Member // stands before the first member
+	names     []string
+	buckets   [1 << bucketBits]*Member
+	learned   int
+	unlearned int
+	spare     Member // stands for a member that is not learned
+}
+
+// Start returns what to pass to Next for the first member of an object with the given fields.
+func (l *Layout) Start(names []string) *Member {
+	if l.start == nil {
+		l.start, l.names = &Member{next: &nothing, layout: l}, names
+	}
+	return l.start
+}
+
+// Next reads the member that follows prev at i, and returns it with the position of its value.
+// A null is an object with no members.
+func (r *Reader) Next(prev *Member, i int) (*Member, int) {
+	m := prev.next
+	if end := i + m.size; uint(end) <= uint(len(r.text)) && r.differs(m, i) == 0 && r.peek(end) >= m.floor {
+		return m, end
+	}
+	return r.unpredicted(prev, i)
+}
+
+func (r *Reader) differs(m *Member, i int) uint64 {
+	text := (*[headBytes]byte)(r.address(i))
+	return (binary.LittleEndian.Uint64(text[:])^m.head[0])&m.mask[0] |
+		(binary.LittleEndian.Uint64(text[8:])^m.head[1])&m.mask[1] |
+		(binary.LittleEndian.Uint64(text[16:])^m.head[2])&m.mask[2]
+}
+
+func (r *Reader) unpredicted(prev *Member, i int) (*Member, int) {
+	if i > len(r.text) {
+		return &nothing, r.failIn(prev.name)
+	}
+	l := prev.layout
+	opens := prev.text == ""
+	bucket := &l.buckets[r.hash(i)]
+	m := *bucket
+	for m != nil && (m.opens != opens || !r.matches(m, i)) {
+		m = m.sibling
+	}
+	if m == nil {
+		name, field, end := r.member(i, opens)
+		if end > len(r.text) {
+			return &nothing, end
+		}
+		if field != End {
+			if r.at(end) < ' ' {
+				return &nothing, r.unexpected(end, "a value")
+			}
+			field = l.find(name)
+		}
+		if m = l.learn(bucket, r.text[i:end], name, field, opens); m == &l.spare {
+			return m, end
+		}
+	}
+	// Predictions change seldom, so that the processor can learn where interleaved layouts part.
+	if prev.misses%promoteEvery == 0 {
+		prev.next = m
+	}
+	prev.misses++
+	return m, i + len(m.text)
+}
+
+func (r *Reader) matches(m *Member, i int) bool {
+	end := i + len(m.text)
+	return end <= len(r.text) && r.differs(m, i) == 0 && r.peek(end) >= m.floor &&
+		(len(m.text) <= headBytes || r.text[i+headBytes:end] == m.text[headBytes:])
+}
+
+// hash picks a bucket by the member's first 16 bytes, as far as a colon or closing brace.
+func (r *Reader) hash(i int) uint64 {
+	first, second := r.word(i), r.word(i+8)
+	stop1, stop2 := equal(first, ':')|equal(first, '}'), equal(second, ':')|equal(second, '}')
+	first &= stop1 ^ (stop1 - 1)
+	second &= stop2 ^ (stop2 - 1)
+	if stop1 != 0 {
+		second = 0
+	}
+	return (first ^ bits.RotateLeft64(second, 29)) * 0x9e3779b97f4a7c15 >> (64 - bucketBits)
+}
+
+// member parses what comes before an object's next value. The field is End or unknown.
+func (r *Reader) member(i int, opens bool) (name string, field, end int) {
+	if opens {
+		if r.at(i) != '{' {
+			return "", End, r.nullOr(i, "an object")
+		}
+		i++
+	}
+	i = r.skipSpace(i)
+	if r.at(i) == '}' {
+		return "", End, i + 1
+	}
+	if !opens {
+		if r.at(i) != ',' {
+			return "", End, r.unexpected(i, "',' or '}'")
+		}
+		i = r.skipSpace(i + 1)
+	}
+	if r.at(i) != '"' {
+		return "", End, r.unexpected(i, "a name in quotes")
+	}
+	name, i = r.unquote(i)
+	if i = r.skipSpace(i); r.at(i) != ':' {
+		return "", End, r.unexpected(i, "':'")
+	}
+	return name, unknown, r.skipSpace(i + 1)
+}
+
+func (l *Layout) find(name string) int {
+	if field := slices.Index(l.names, name); field >= 0 {
+		return field
+	}
+	if field := slices.IndexFunc(l.names, func(known string) bool { return strings.EqualFold(known, name) }); field >= 0 {
+		return field
+	}
+	return unknown
+}
+
+func (l *Layout) learn(bucket **Member, text, name string, field int, opens bool) *Member {
+	if l.learned == maxMembers {
+		if l.unlearned++; l.unlearned == relearnAfter {
+			// Producers change, so make room for the names in use now.
+			*l = Layout{names: l.names}
+			return l.useSpare(text, name, field)
+		}
+	}
+	if l.learned == maxMembers || len(text) > maxLearned {
+		return l.useSpare(text, name, field)
+	}
+	l.learned++
+	m := &Member{
+		size: len(text), next: &nothing, Field: field, opens: opens,
+		text: strings.Clone(text), name: strings.Clone(name), sibling: *bucket, layout: l,
+	}
+	for at, c := range []byte(text[:min(len(text), headBytes)]) {
+		m.head[at/8] |= uint64(c) << (at % 8 * 8)
+		m.mask[at/8] |= 0xff << (at % 8 * 8)
+	}
+	if len(text) > headBytes {
+		m.size = nothing.size
+	}
+	if field != End {
+		m.floor = ' ' + 1
+	}
+	*bucket = m
+	return m
+}
+
+func (l *Layout) useSpare(text, name string, field int) *Member {
+	l.spare = Member{next: &nothing, Field: field, text: text, name: name, layout: l}
+	return &l.spare
+}

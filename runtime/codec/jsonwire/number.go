@@ -1,0 +1,205 @@
+package jsonwire
+
+import (
+	"encoding/json"
+	"math"
+	"math/bits"
+	"time"
+	"unsafe"
+
+	"github.com/streamgen/streamgen/runtime/codec/scalar"
+)
+
+// Each function here reads the usual form of its numbers by words. The rest, such as
+// exponents, numbers in quotes and everything wrong, goes to parse.
+
+// Int decodes a signed integer.
+func Int[T ~int | ~int8 | ~int16 | ~int32 | ~int64](r *Reader, i int, p *T) int {
+	sign := r.sign(i)
+	magnitude, end := r.digits(i - sign)
+	if n := int64(magnitude) ^ int64(sign) - int64(sign); r.isInteger(i-sign, end) && int64(magnitude) >= 0 && int64(T(n)) == n {
+		*p = T(n)
+		return end
+	}
+	return r.parse(i, func(s string) error {
+		n, err := scalar.ParseInt(s, 8*int(unsafe.Sizeof(*p)))
+		*p = T(n)
+		return err
+	})
+}
+
+// Uint decodes an unsigned integer.
+func Uint[T ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](r *Reader, i int, p *T) int {
+	if n, end := r.digits(i); r.isInteger(i, end) && uint64(T(n)) == n {
+		*p = T(n)
+		return end
+	}
+	return r.parse(i, func(s string) error {
+		n, err := scalar.ParseUint(s, 8*int(unsafe.Sizeof(*p)))
+		*p = T(n)
+		return err
+	})
+}
+
+// Float decodes a floating-point number.
+func Float[T ~float32 | ~float64](r *Reader, i int, p *T) int {
+	maxExact, maxScale := uint64(1<<53), 18
+	if unsafe.Sizeof(*p) == 4 {
+		maxExact, maxScale = 1<<24, 10
+	}
+	sign := r.sign(i)
+	if n, scale, end := r.decimal(i - sign); end > 0 && n <= maxExact && scale <= maxScale {
+		// Both operands are exact, so the quotient is correctly rounded.
+		*p = T(int64(n)) / T(int64(scalar.Pow10[scale])^int64(sign)-int64(sign))
+		return end
+	}
+	return r.parse(i, func(s string) error {
+		f, err := scalar.ParseFloat(s, 8*int(unsafe.Sizeof(*p)))
+		*p = T(f)
+		return err
+	})
+}
+
+// Decimal decodes a number exactly, as a count of 10^-scale.
+func Decimal[T ~int64](r *Reader, i int, p *T, scale int) int {
+	sign := r.sign(i)
+	if n, found, end := r.decimal(i - sign); end > 0 && found <= scale {
+		if high, low := bits.Mul64(n, scalar.Pow10[scale-found]); high == 0 && low <= math.MaxInt64 {
+			*p = T(low) ^ T(sign) - T(sign)
+			return end
+		}
+	}
+	return r.parse(i, func(s string) error {
+		n, err := scalar.ParseDecimal(s, scale)
+		*p = T(n)
+		return err
+	})
+}
+
+// Epoch decodes a count of units since 1970.
+func Epoch(r *Reader, i int, p *time.Time, unit time.Duration) int {
+	if n, end := r.digits(i); r.isInteger(i, end) {
+		if high, nanos := bits.Mul64(n, uint64(unit)); high == 0 {
+			*p = time.Unix(int64(nanos/1e9), int64(nanos%1e9)).UTC()
+			return end
+		}
+	}
+	return r.parse(i, func(s string) (err error) {
+		*p, err = scalar.ParseEpoch(s, unit)
+		return err
+	})
+}
+
+// Number decodes a number as its text.
+func Number(r *Reader, i int, p *json.Number) int {
+	return r.parse(i, func(s string) error {
+		*p = json.Number(s)
+		return scalar.CheckNumber(s)
+	})
+}
+
+// parse hands store the text of the number or string at i.
+func (r *Reader) parse(i int, store func(string) error) int {
+	text, end := "", 0
+	if r.at(i) == '"' {
+		text, end = r.unquote(i)
+	} else if end = i + scalar.NumberLen(r.text[i:]); end > i {
+		text = r.text[i:end]
+	} else {
+		return r.nullOr(i, "a number")
+	}
+	if err := store(text); err != nil {
+		return r.badValue(text, err)
+	}
+	return end
+}
+
+// sign is -1 at a minus sign, and otherwise 0.
+func (r *Reader) sign(i int) int { return (int(r.peek(i)^'-') - 1) >> 8 }
+
+var continuesNumber = [256]bool{
+	'0': true, '1': true, '2': true, '3': true, '4': true, '5': true, '6': true, '7': true, '8': true, '9': true,
+	'.': true, 'e': true, 'E': true,
+}
+
+// isInteger reports whether the digits from start to end are a whole number in JSON.
+func (r *Reader) isInteger(start, end int) bool {
+	return r.isWholePart(start, end) && !continuesNumber[r.peek(end)]
+}
+
+func (r *Reader) isWholePart(start, end int) bool {
+	// A first digit of 0 is the only digit.
+	return uint(end-start-1) <= uint(r.peek(start)^'0')<<5
+}
+
+const zeros = ones * '0'
+
+// countDigits returns how many bytes at the start of w, a word with zeros taken off, are digits.
+func countDigits(w uint64) int { return bits.TrailingZeros64((w+ones*0x76|w)&tops) / 8 }
+
+// gather returns the value of the first n digits of w, for n from 1 to 8.
+// Every step joins neighbouring groups of digits.
+func gather(w uint64, n int) uint64 {
+	w <<= -8 * n & 63
+	w = w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return w * (10000<<32 + 1) >> 32
+}
+
+// digits reads up to 19 digits. With none, its value means nothing.
+func (r *Reader) digits(i int) (value uint64, end int) {
+	w := r.word(i) ^ zeros
+	n := countDigits(w)
+	if value = gather(w, n); n < 8 {
+		return value, i + n
+	}
+	w = r.word(i+8) ^ zeros
+	if n = countDigits(w); n == 0 {
+		return value, i + 8
+	}
+	if value = value*scalar.Pow10[n] + gather(w, n); n < 8 {
+		return value, i + 8 + n
+	}
+	w = r.word(i+16) ^ zeros
+	if n = min(countDigits(w), 3); n == 0 {
+		return value, i + 16
+	}
+	return value*scalar.Pow10[n] + gather(w, n), i + 16 + n
+}
+
+// decimal reads an unsigned number with no exponent and up to 19 digits, which is value / 10^scale.
+// For anything else, end is 0.
+func (r *Reader) decimal(i int) (value uint64, scale, end int) {
+	// Most numbers fit in a word. Close the gap of the point, if there is one, without a branch.
+	w := r.word(i) ^ zeros
+	whole := countDigits(w)
+	point := (int(r.peek(i+whole)^'.') - 1) >> 8 // -1 or 0
+	fraction := uint64(point) << (8 * whole & 63)
+	w = w&^fraction | (w>>8|0xff<<56)&fraction
+	n := countDigits(w)
+	end = i + n - point
+	if whole < 8 && !continuesNumber[r.peek(end)] && r.isWholePart(i, i+whole) && n-whole >= -point {
+		return gather(w, n), n - whole, end
+	}
+	return r.longDecimal(i)
+}
+
+func (r *Reader) longDecimal(i int) (value uint64, scale, end int) {
+	value, end = r.digits(i)
+	if !r.isWholePart(i, end) {
+		return 0, 0, 0
+	}
+	if r.at(end) == '.' {
+		start := end + 1
+		var fraction uint64
+		fraction, end = r.digits(start)
+		if scale = end - start; scale == 0 || end-i > 20 {
+			return 0, 0, 0
+		}
+		value = value*scalar.Pow10[scale] + fraction
+	}
+	if continuesNumber[r.peek(end)] {
+		return 0, 0, 0
+	}
+	return value, scale, end
+}
