@@ -1,0 +1,82 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+)
+
+// The brokers' errors that callers tell apart.
+var (
+	ErrOutOfRange   error = kafkago.OffsetOutOfRange
+	ErrUnknownTopic error = kafkago.UnknownTopicOrPartition
+	ErrNoLeader     error = kafkago.LeaderNotAvailable
+	ErrTopicDenied  error = kafkago.TopicAuthorizationFailed
+)
+
+// Code turns a response's error code into an error, or nil.
+func Code(code int16) error {
+	if code == 0 {
+		return nil
+	}
+	return kafkago.Error(code)
+}
+
+// Retriable reports whether err may go away with no change to the job or its rights.
+func Retriable(err error) bool {
+	code, _ := errors.AsType[kafkago.Error](err)
+	switch code {
+	case kafkago.TopicAuthorizationFailed, kafkago.ClusterAuthorizationFailed,
+		kafkago.SASLAuthenticationFailed, kafkago.UnsupportedSASLMechanism,
+		kafkago.InvalidTopic, kafkago.UnsupportedVersion:
+		return false
+	default:
+		return !errors.Is(err, errOldBroker)
+	}
+}
+
+// Backoff is the pause after a number of failures in a row: doubling up to a second, with jitter.
+func Backoff(failures int) time.Duration {
+	if failures == 0 {
+		return 0
+	}
+	pause := min(10*time.Millisecond<<min(failures, 7), time.Second)
+	return pause - rand.N(pause/4)
+}
+
+// Sleep pauses, and reports whether ctx is still alive.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	if d > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(d):
+		}
+	}
+	return ctx.Err() == nil
+}
+
+// Retry calls try until it succeeds, fails for good or ctx ends, and returns the last error that says why.
+func Retry(ctx context.Context, try func() error) error {
+	var last error
+	for failures := 1; ; failures++ {
+		err := try()
+		if err == nil || !Retriable(err) {
+			return err
+		}
+		if last == nil || ctx.Err() == nil {
+			last = err
+		}
+		if !Sleep(ctx, Backoff(failures)) {
+			return last
+		}
+	}
+}
+
+// Refused reports whether err is a broker's answer, rather than the lack of one.
+func Refused(err error) bool {
+	_, coded := errors.AsType[kafkago.Error](err)
+	return coded || errors.Is(err, errOldBroker)
+}

@@ -1,0 +1,86 @@
+package kafka
+
+import (
+	"math/bits"
+	"sync"
+)
+
+const (
+	// budgetBytes is what a source's partitions hold between them, fetched but not yet polled.
+	budgetBytes = 32 << 20
+	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
+	spareBytes = 12 << 20
+	// maxShareBytes is enough prefetch for one partition.
+	maxShareBytes = 4 << 20
+
+	minFetchBytes = 4 << 10
+	maxFetchBytes = 1 << 20
+
+	minBufferBytes = 256
+	maxPooledBytes = 12 << 20
+)
+
+// shares returns the memory that a partition may hold if it is at its end, and if it is behind.
+func (s *source) shares() (even, behind int) {
+	partitions, held, resting := 0, 0, 0
+	for _, topic := range s.topics {
+		partitions += len(topic.Partitions)
+	}
+	for _, r := range s.readers {
+		held += r.held
+		if r.atEnd || r.stopped() {
+			resting++
+		}
+	}
+	even = min(budgetBytes/max(partitions, 1), maxShareBytes)
+	return even, min(max(even, (spareBytes-held)/max(partitions-resting, 1)), maxShareBytes)
+}
+
+// fetchBytes is how much to ask for next, or 0 if the reader has no room for that within its share.
+// It is at most half the share, so that one fetch is under way while another is read.
+func (r *reader) fetchBytes(share int) int {
+	size := min(max(1<<bits.Len(uint(share))/4, minFetchBytes), maxFetchBytes)
+	size = max(size, 1<<sizeClass(r.largestBatch))
+	if r.held > 0 && r.held+size > share {
+		return 0
+	}
+	return size
+}
+
+// A bufferPool reuses buffers, whose capacities are powers of two.
+type bufferPool struct {
+	mu    sync.Mutex
+	free  [bits.UintSize][][]byte
+	bytes int
+}
+
+func sizeClass(size int) int { return bits.Len(uint(max(size, minBufferBytes) - 1)) }
+
+func (p *bufferPool) get(size int) []byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	class := sizeClass(size)
+	last := len(p.free[class]) - 1
+	if last < 0 {
+		return make([]byte, size, 1<<class)
+	}
+	b := p.free[class][last]
+	p.free[class][last], p.free[class] = nil, p.free[class][:last]
+	p.bytes -= cap(b)
+	return b[:size]
+}
+
+func (p *bufferPool) put(b []byte) {
+	if cap(b) == 0 || cap(b) > maxPooledBytes {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bytes+cap(b) > maxPooledBytes { // start afresh, since what has piled up may be of sizes no longer wanted
+		clear(p.free[:])
+		p.bytes = 0
+	}
+	class := sizeClass(cap(b))
+	p.free[class] = append(p.free[class], b)
+	p.bytes += cap(b)
+}

@@ -1,0 +1,192 @@
+// Package kafka connects jobs to Apache Kafka.
+//
+// A source has one router, which finds each partition's leader, and for each leader a few lanes,
+// which fetch for many partitions at once. They queue what they fetch at the partitions' readers.
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+)
+
+// A partition's rank is its topic's index, then its number.
+const (
+	maxTopics     = 1 << 8
+	maxPartitions = 1 << 16
+)
+
+type source struct {
+	client *client.Client
+	env    connector.Env
+	names  []string
+	ends   map[string][]int64 // of a bounded source's partitions
+	pool   bufferPool
+
+	ctx     context.Context // ends at Close
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+	reroute signal
+
+	mu       sync.Mutex
+	topics   map[string]client.Topic // as first seen, with the partitions added since
+	readers  []*reader
+	brokers  map[string]*broker
+	warnedAt time.Time
+}
+
+// OpenSource connects to the brokers and finds the topics.
+func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
+	s := &source{env: env, reroute: newSignal(), brokers: map[string]*broker{}}
+	if s.env.Log == nil {
+		s.env.Log = slog.Default()
+	}
+	for _, name := range settings.Kafka.Topics {
+		if !slices.Contains(s.names, name) {
+			s.names = append(s.names, name)
+		}
+	}
+	if len(s.names) == 0 || len(s.names) > maxTopics {
+		return nil, fmt.Errorf("kafka.topic must name from 1 to %d topics", maxTopics)
+	}
+	var err error
+	if s.client, err = connect(settings.Kafka.Brokers, env); err != nil {
+		return nil, err
+	}
+	if err := s.survey(ctx); err != nil {
+		s.client.Close()
+		return nil, err
+	}
+	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.running.Go(s.route)
+	s.running.Go(s.expire)
+	return s, nil
+}
+
+// Partitions includes those added since the last call. While the cluster is out of reach it lists those known.
+func (s *source) Partitions(ctx context.Context) ([]connector.Partition, error) {
+	if !s.env.Bounded {
+		if err := s.discover(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var parts []connector.Partition
+	for index, name := range s.names {
+		count := len(s.topics[name].Partitions)
+		if count > maxPartitions {
+			return nil, fmt.Errorf("topic %s has %d partitions, and at most %d can be read", name, count, maxPartitions)
+		}
+		for number := range count {
+			parts = append(parts, connector.Partition{Name: partitionName(name, number), Topic: name, Number: number, Rank: index*maxPartitions + number})
+		}
+	}
+	return parts, nil
+}
+
+func partitionName(topic string, number int) string {
+	return fmt.Sprintf("%s partition %d", topic, number)
+}
+
+func (s *source) discover(ctx context.Context) error {
+	asking, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	topics, err := s.client.Topics(asking, s.names)
+	if err != nil && client.Retriable(err) {
+		return ctx.Err()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, topic := range topics {
+		if known := s.topics[name]; !recreated(known.ID, topic.ID) && len(topic.Partitions) > len(known.Partitions) {
+			s.topics[name] = topic
+		}
+	}
+	return err
+}
+
+func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return nil, errors.New("the Kafka source is closed")
+	}
+	topic := s.topics[p.Topic]
+	if p.Number < 0 || p.Number >= len(topic.Partitions) {
+		return nil, fmt.Errorf("the source has no %s", partitionName(p.Topic, p.Number))
+	}
+	r := &reader{source: s, name: partitionName(p.Topic, p.Number), wake: wake, topicID: topic.ID, end: math.MaxInt64, part: topic.Partitions[p.Number]}
+	if s.env.Bounded {
+		r.end = s.ends[p.Topic][p.Number]
+	}
+	start, err := decodePosition(at)
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume %s: %w", r.name, err)
+	}
+	if recreated(start.topicID, topic.ID) {
+		return nil, r.errRecreated()
+	}
+	r.start, r.offset, r.epoch = start.offset, start.offset, start.epoch
+	r.cursor.Offset, r.cursor.LeaderEpoch = start.offset, start.epoch
+	s.readers = append(s.readers, r)
+	s.reroute.raise()
+	return r, nil
+}
+
+func (s *source) Close() error {
+	s.mu.Lock()
+	s.cancel()
+	s.mu.Unlock()
+	s.running.Wait()
+	s.client.Close()
+	return nil
+}
+
+// update runs change under the lock, and then wakes those of the readers whose Poll has something new to say.
+func (s *source) update(readers []*reader, change func(i int, r *reader)) {
+	var few [16]*reader
+	changed := few[:0]
+	s.mu.Lock()
+	for i, r := range readers {
+		before := r.outlook()
+		if change(i, r); r.outlook() != before {
+			changed = append(changed, r)
+		}
+	}
+	s.mu.Unlock()
+	for _, r := range changed {
+		r.wake()
+	}
+}
+
+// A signal wakes one goroutine, now or when it next waits.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// wait reports whether the signal came before ctx ended.
+func (s signal) wait(ctx context.Context) bool {
+	select {
+	case <-s:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
