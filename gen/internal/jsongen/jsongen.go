@@ -19,12 +19,12 @@ type Generator struct {
 	n          *names.Namer
 	encoders   map[tagged]string
 	zones      map[string]string
-	fieldNames map[*shape.Type]string
+	fieldLists map[*shape.Type]string
 }
 
 // New returns a Generator that writes to file.
 func New(file *jen.File, n *names.Namer) *Generator {
-	return &Generator{file: file, n: n, encoders: map[tagged]string{}, zones: map[string]string{}, fieldNames: map[*shape.Type]string{}}
+	return &Generator{file: file, n: n, encoders: map[tagged]string{}, zones: map[string]string{}, fieldLists: map[*shape.Type]string{}}
 }
 
 // tagged is a type with the options that change how its values are written.

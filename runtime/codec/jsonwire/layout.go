@@ -1,10 +1,8 @@
 package jsonwire
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -29,8 +27,11 @@ type Member struct {
 	head, mask [headBytes / 8]uint64
 	size       int     // len(text); huge if head is not all of it
 	next       *Member // what is expected after this member's value; never nil
-	Field      int     // an index into the names given to Start, End, or another negative number
+	Field      int     // an index into the fields given to Start, End, or another negative number
 	floor      byte    // the least byte that may follow text, which rules out more white space
+	op         op
+	offset     uintptr // of a plain field
+	bit        uint64  // of a plain field
 
 	opens   bool
 	misses  uint32
@@ -47,7 +48,7 @@ var nothing = Member{size: math.MaxInt32, Field: End}
 // name, punctuation and spacing is one comparison. Its zero value is ready to use.
 type Layout struct {
 	start     *Member // stands before the first member
-	names     []string
+	fields    Fields
 	buckets   [1 << bucketBits]*Member
 	learned   int
 	unlearned int
@@ -55,28 +56,11 @@ type Layout struct {
 }
 
 // Start returns what to pass to Next for the first member of an object with the given fields.
-func (l *Layout) Start(names []string) *Member {
+func (l *Layout) Start(fields Fields) *Member {
 	if l.start == nil {
-		l.start, l.names = &Member{next: &nothing, layout: l}, names
+		l.start, l.fields = &Member{next: &nothing, layout: l}, fields
 	}
 	return l.start
-}
-
-// Next reads the member that follows prev at i, and returns it with the position of its value.
-// A null is an object with no members.
-func (r *Reader) Next(prev *Member, i int) (*Member, int) {
-	m := prev.next
-	if end := i + m.size; uint(end) <= uint(len(r.text)) && r.differs(m, i) == 0 && r.peek(end) >= m.floor {
-		return m, end
-	}
-	return r.unpredicted(prev, i)
-}
-
-func (r *Reader) differs(m *Member, i int) uint64 {
-	text := (*[headBytes]byte)(r.address(i))
-	return (binary.LittleEndian.Uint64(text[:])^m.head[0])&m.mask[0] |
-		(binary.LittleEndian.Uint64(text[8:])^m.head[1])&m.mask[1] |
-		(binary.LittleEndian.Uint64(text[16:])^m.head[2])&m.mask[2]
 }
 
 func (r *Reader) unpredicted(prev *Member, i int) (*Member, int) {
@@ -99,7 +83,7 @@ func (r *Reader) unpredicted(prev *Member, i int) (*Member, int) {
 			if r.at(end) < ' ' {
 				return &nothing, r.unexpected(end, "a value")
 			}
-			field = l.find(name)
+			field = l.fields.find(name)
 		}
 		if m = l.learn(bucket, r.text[i:end], name, field, opens); m == &l.spare {
 			return m, end
@@ -159,21 +143,11 @@ func (r *Reader) member(i int, opens bool) (name string, field, end int) {
 	return name, unknown, r.skipSpace(i + 1)
 }
 
-func (l *Layout) find(name string) int {
-	if field := slices.Index(l.names, name); field >= 0 {
-		return field
-	}
-	if field := slices.IndexFunc(l.names, func(known string) bool { return strings.EqualFold(known, name) }); field >= 0 {
-		return field
-	}
-	return unknown
-}
-
 func (l *Layout) learn(bucket **Member, text, name string, field int, opens bool) *Member {
 	if l.learned == maxMembers {
 		if l.unlearned++; l.unlearned == relearnAfter {
 			// Producers change, so make room for the names in use now.
-			*l = Layout{names: l.names}
+			*l = Layout{fields: l.fields}
 			return l.useSpare(text, name, field)
 		}
 	}
@@ -194,6 +168,11 @@ func (l *Layout) learn(bucket **Member, text, name string, field int, opens bool
 	}
 	if field != End {
 		m.floor = ' ' + 1
+	}
+	if field >= 0 {
+		m.op, m.offset, m.bit = l.fields[field].op, l.fields[field].offset, 1<<field
+	} else if field == unknown {
+		m.op = opSkip
 	}
 	*bucket = m
 	return m

@@ -43,14 +43,14 @@ func Uint[T ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](r *Reader, 
 
 // Float decodes a floating-point number.
 func Float[T ~float32 | ~float64](r *Reader, i int, p *T) int {
-	maxExact, maxScale := uint64(1<<53), 18
+	maxExact, maxScale := uint64(1<<53), len(floatPow10)-1
 	if unsafe.Sizeof(*p) == 4 {
 		maxExact, maxScale = 1<<24, 10
 	}
 	sign := r.sign(i)
 	if n, scale, end := r.decimal(i - sign); end > 0 && n <= maxExact && scale <= maxScale {
 		// Both operands are exact, so the quotient is correctly rounded.
-		*p = T(int64(n)) / T(int64(scalar.Pow10[scale])^int64(sign)-int64(sign))
+		*p = T(int64(n)) / T(floatPow10[scale]) * T(sign|1)
 		return end
 	}
 	return r.parse(i, func(s string) error {
@@ -134,8 +134,10 @@ func (r *Reader) isWholePart(start, end int) bool {
 
 const zeros = ones * '0'
 
-// countDigits returns how many bytes at the start of w, a word with zeros taken off, are digits.
-func countDigits(w uint64) int { return bits.TrailingZeros64((w+ones*0x76|w)&tops) / 8 }
+// nonDigits marks the bytes that are not digits in a word with zeros taken off. It is exact for ASCII.
+func nonDigits(w uint64) uint64 { return (w + ones*0x76 | w) & tops }
+
+var floatPow10 = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
 // gather returns the value of the first n digits of w, for n from 1 to 8.
 // Every step joins neighbouring groups of digits.
@@ -149,37 +151,38 @@ func gather(w uint64, n int) uint64 {
 // digits reads up to 19 digits. With none, its value means nothing.
 func (r *Reader) digits(i int) (value uint64, end int) {
 	w := r.word(i) ^ zeros
-	n := countDigits(w)
-	if value = gather(w, n); n < 8 {
-		return value, i + n
+	if stops := nonDigits(w); stops != 0 {
+		n := bits.TrailingZeros64(stops) / 8
+		return gather(w, n), i + n
 	}
-	w = r.word(i+8) ^ zeros
-	if n = countDigits(w); n == 0 {
-		return value, i + 8
+	value, w = gather(w, 8), r.word(i+8)^zeros
+	stops, done := nonDigits(w), 8
+	if stops == 0 {
+		value, w = value*1e8+gather(w, 8), r.word(i+16)^zeros
+		stops, done = nonDigits(w)|0x80<<24, 16
 	}
-	if value = value*scalar.Pow10[n] + gather(w, n); n < 8 {
-		return value, i + 8 + n
+	n := bits.TrailingZeros64(stops) / 8
+	if n > 0 {
+		value = value*scalar.Pow10[n] + gather(w, n)
 	}
-	w = r.word(i+16) ^ zeros
-	if n = min(countDigits(w), 3); n == 0 {
-		return value, i + 16
-	}
-	return value*scalar.Pow10[n] + gather(w, n), i + 16 + n
+	return value, i + done + n
 }
 
 // decimal reads an unsigned number with no exponent and up to 19 digits, which is value / 10^scale.
 // For anything else, end is 0.
 func (r *Reader) decimal(i int) (value uint64, scale, end int) {
-	// Most numbers fit in a word. Close the gap of the point, if there is one, without a branch.
+	// Most numbers fit in a word, where no branch depends on their length or on having a point.
 	w := r.word(i) ^ zeros
-	whole := countDigits(w)
-	point := (int(r.peek(i+whole)^'.') - 1) >> 8 // -1 or 0
-	fraction := uint64(point) << (8 * whole & 63)
-	w = w&^fraction | (w>>8|0xff<<56)&fraction
-	n := countDigits(w)
-	end = i + n - point
-	if whole < 8 && !continuesNumber[r.peek(end)] && r.isWholePart(i, i+whole) && n-whole >= -point {
-		return gather(w, n), n - whole, end
+	stops := nonDigits(w)
+	point := equal(w, '.'^'0') & stops & -stops
+	after := stops ^ point
+	digitless, leadingZero := stops&0x80|point&(after>>8) != 0, w&0xff|stops&0x8000 == 0
+	if after != 0 && !digitless && !leadingZero {
+		n := bits.TrailingZeros64(after) / 8
+		if !continuesNumber[r.peek(i+n)] {
+			whole := (point - 1) &^ uint64(int64(point-1)>>63) // moves up, over the point
+			return gather(w^(w^w<<8)&whole, n), n - 1 - bits.TrailingZeros64(point|after>>8)/8, i + n
+		}
 	}
 	return r.longDecimal(i)
 }

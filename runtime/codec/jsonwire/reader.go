@@ -120,11 +120,15 @@ func (r *Reader) address(i int) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(unsafe.StringData(r.text)), i)
 }
 
-// word and peek may look into the padding, so a result that rests on them must end past the record.
+// word, peek and between may look into the padding, so a result that rests on them must end past the record.
 
 func (r *Reader) word(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(r.address(i))[:]) }
 
 func (r *Reader) peek(i int) byte { return *(*byte)(r.address(i)) }
+
+func (r *Reader) between(start, end int) string {
+	return unsafe.String((*byte)(r.address(start)), end-start)
+}
 
 // at returns the byte at i, or 0 past the record's end.
 func (r *Reader) at(i int) byte {

@@ -32,14 +32,19 @@ func special(w uint64) uint64 {
 	return ((w ^ ones*2) - ones*0x21 | ((w ^ ones*'\\') - ones) | w) & tops
 }
 
+// shortLen returns how many bytes come before the first that is marked in two words, or 16.
+// With two at once, no branch depends on the length of a short string.
+func shortLen(first, second uint64) int {
+	n := bits.TrailingZeros64(first) / 8
+	return n + bits.TrailingZeros64(second)/8&-(n/8)
+}
+
 // String decodes a string.
 func String[T ~string](r *Reader, i int, p *T) int {
-	// Two words at once, so that no branch depends on the length of a short string.
-	n := bits.TrailingZeros64(special(r.word(i+1))) / 8
-	n += bits.TrailingZeros64(special(r.word(i+9))) / 8 & -(n / 8)
-	if r.peek(i) == '"' && r.peek(i+1+n) == '"' {
-		*p = T(unsafe.String((*byte)(r.address(i+1)), n))
-		return i + n + 2
+	end := i + 1 + shortLen(special(r.word(i+1)), special(r.word(i+9)))
+	if r.peek(i) == '"' && r.peek(end) == '"' {
+		*p = T(r.between(i+1, end))
+		return end + 1
 	}
 	if r.at(i) != '"' {
 		return r.nullOr(i, "a string")
@@ -51,15 +56,24 @@ func String[T ~string](r *Reader, i int, p *T) int {
 
 // Bool decodes true or false.
 func Bool[T ~bool](r *Reader, i int, p *T) int {
-	const trueText, falseText = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24, 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
-	// Only "false" has bit 1 of its first byte set, which spares a branch on the value.
-	w := r.word(i)
-	isFalse := w >> 1 & 1
-	if w<<((32-8*isFalse)&63) != trueText<<32^(trueText<<32^falseText<<24)&-isFalse {
+	value, size := boolean(r.word(i))
+	if size == 0 {
 		return r.nullOr(i, "true or false")
 	}
-	*p = isFalse == 0
-	return i + 4 + int(isFalse)
+	*p = T(value)
+	return i + size
+}
+
+// boolean reads the literal that starts w, without a branch on which it is. The size is 0 if it is neither.
+func boolean(w uint64) (value bool, size int) {
+	const trueText, falseText = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24, 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
+	if uint32(w) == trueText {
+		size = 4
+	}
+	if w<<24 == falseText<<24 {
+		size = 5
+	}
+	return size == 4, size
 }
 
 // Bytes decodes a string in base64.
