@@ -1,0 +1,145 @@
+// Package binwire is the binary form of state, and of events on their way between workers.
+//
+// One function describes a type in both directions: given a Coder that writes it appends the value,
+// and given one that reads it fills the value in. So the two cannot drift apart.
+package binwire
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"unsafe"
+)
+
+// ErrCorrupt means that bytes are not what a Coder wrote for that type.
+var ErrCorrupt = errors.New("the stored bytes do not fit their type")
+
+// A Coder writes or reads values. Its zero value writes.
+type Coder struct {
+	// Bytes is what has been written, or what is left to read.
+	Bytes   []byte
+	reading bool
+	borrow  bool
+	err     error
+}
+
+// A Func describes values of one type to a Coder.
+type Func[T any] func(c *Coder, v *T)
+
+// Read returns a Coder that reads data, copying what it needs.
+func Read(data []byte) Coder { return Coder{Bytes: data, reading: true} }
+
+// Borrow returns a Coder that reads data, and whose strings point into it.
+func Borrow(data []byte) Coder { return Coder{Bytes: data, reading: true, borrow: true} }
+
+// Reading reports whether the Coder fills values in.
+func (c *Coder) Reading() bool { return c.reading }
+
+// Err returns the first failure.
+func (c *Coder) Err() error { return c.err }
+
+// Fail records a failure, unless err is nil. After one, a reader gives zeros.
+func (c *Coder) Fail(err error) {
+	if err != nil && c.err == nil {
+		c.err = err
+		if c.reading {
+			c.Bytes = nil
+		}
+	}
+}
+
+func (c *Coder) take(n uint64) []byte {
+	if n > uint64(len(c.Bytes)) {
+		c.Fail(ErrCorrupt)
+		return nil
+	}
+	b := c.Bytes[:n:n]
+	c.Bytes = c.Bytes[n:]
+	return b
+}
+
+// varint writes v, or reads a number in its place.
+func (c *Coder) varint(v uint64) uint64 {
+	if !c.reading {
+		c.Bytes = binary.AppendUvarint(c.Bytes, v)
+		return v
+	}
+	v, n := binary.Uvarint(c.Bytes)
+	if n <= 0 {
+		c.Fail(ErrCorrupt)
+		return 0
+	}
+	c.Bytes = c.Bytes[n:]
+	return v
+}
+
+// word is varint for eight bytes, which is quicker for large numbers.
+func (c *Coder) word(v uint64) uint64 {
+	if !c.reading {
+		c.Bytes = binary.LittleEndian.AppendUint64(c.Bytes, v)
+		return v
+	}
+	if b := c.take(8); b != nil {
+		return binary.LittleEndian.Uint64(b)
+	}
+	return 0
+}
+
+// Len codes the number of items that follow, each of which takes at least a byte.
+func (c *Coder) Len(n int) int {
+	v := c.varint(uint64(n))
+	if c.reading && v > uint64(len(c.Bytes)) {
+		c.Fail(ErrCorrupt)
+		return 0
+	}
+	return int(v)
+}
+
+// Integer is any integer type.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// Int codes an integer.
+func Int[T Integer](c *Coder, v *T) { *v = T(c.word(uint64(*v))) }
+
+// Float codes a float.
+func Float[T ~float32 | ~float64](c *Coder, v *T) {
+	*v = T(math.Float64frombits(c.word(math.Float64bits(float64(*v)))))
+}
+
+// Bool codes a bool.
+func Bool[T ~bool](c *Coder, v *T) { *v = T(c.flag(bool(*v))) }
+
+func (c *Coder) flag(v bool) bool {
+	if v {
+		return c.varint(1) == 1
+	}
+	return c.varint(0) == 1
+}
+
+// String codes a string.
+func String[T ~string](c *Coder, v *T) {
+	n := c.varint(uint64(len(*v)))
+	switch {
+	case !c.reading:
+		c.Bytes = append(c.Bytes, *v...)
+	case c.borrow:
+		b := c.take(n)
+		*v = T(unsafe.String(unsafe.SliceData(b), len(b)))
+	default:
+		*v = T(c.take(n))
+	}
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func Clone[T any](v T, code Func[T]) (clone T) {
+	var w Coder
+	code(&w, &v)
+	r := Borrow(w.Bytes)
+	code(&r, &clone)
+	if err := errors.Join(w.err, r.err); err != nil {
+		panic(err) // from the user's own marshaler, so it stops the job as their panic would
+	}
+	return clone
+}

@@ -1,0 +1,92 @@
+// Package file reads and writes files of lines, and the standard streams.
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
+)
+
+// Standard is the path of standard input or output.
+const Standard = "-"
+
+type source struct {
+	paths   []string
+	readers []*reader
+}
+
+// OpenSource makes each file that the path matches a partition, numbered in name order.
+func OpenSource(_ context.Context, settings *config.Source, _ connector.Env) (connector.Source, error) {
+	paths, err := Match(settings.File.Path)
+	return &source{paths: paths}, err
+}
+
+// Match returns the files that a pattern names, in name order. There is at least one.
+func Match(pattern string) ([]string, error) {
+	if info, err := os.Stat(pattern); pattern == Standard || err == nil && !info.IsDir() {
+		return []string{pattern}, nil // even if its name looks like a pattern
+	} else if err == nil {
+		return nil, fmt.Errorf("%s is a folder; name the files in it, as in %s", pattern, filepath.Join(pattern, "*.jsonl"))
+	}
+	paths, err := filepath.Glob(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pattern, err)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	})
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("no file matches %s; a relative path starts from the folder that the job is run in", pattern)
+	}
+	slices.Sort(paths)
+	return paths, nil
+}
+
+func (s *source) Partitions(context.Context) ([]connector.Partition, error) {
+	partitions := make([]connector.Partition, len(s.paths))
+	for i, path := range s.paths {
+		if path == Standard {
+			path = stdin
+		}
+		partitions[i] = connector.Partition{Name: path, Topic: path, Number: i, Rank: i, Lines: true}
+	}
+	return partitions, nil
+}
+
+const stdin = "standard input"
+
+func (s *source) Read(_ context.Context, p connector.Partition, _ *connector.Position, wake func()) (connector.Reader, error) {
+	f, path := os.Stdin, s.paths[p.Number]
+	if path != Standard {
+		var err error
+		if f, err = os.Open(path); err != nil {
+			return nil, err
+		}
+	}
+	r := &reader{name: p.Name, input: f}
+	s.readers = append(s.readers, r)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Mode().IsRegular() {
+		r.size = int(min(info.Size()+1, chunkBytes))
+	} else {
+		r.size, r.input = chunkBytes, newPipe(f, wake)
+	}
+	return r, nil
+}
+
+func (s *source) Close() (err error) {
+	for _, r := range s.readers {
+		err = errors.Join(err, r.close())
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/stream"
+)
+
+// A Batch walks generated code through the records of one partition.
+// For each record that Next stops at, the code calls Accept or Reject.
+type Batch struct {
+	*connector.Record // the current one
+
+	raw       connector.Batch
+	index     int // of the next record
+	feed      *feed
+	partition *partition
+	row       *eventtime.Row
+
+	bound     time.Duration
+	maxFuture time.Duration
+	now       eventtime.Time
+	watched   uint64 // the bits of all watched fields
+
+	notes []note // about the records that were not plain, valid events
+}
+
+func (b *Batch) begin(p *partition) {
+	f, settings := p.feed, &p.feed.source.settings.Watermark
+	b.index, b.feed, b.partition, b.notes = 0, f, p, b.notes[:0]
+	b.bound, b.maxFuture = settings.Bound, settings.MaxFuture
+	b.now = eventtime.FromTime(f.worker.run.Clock.Now())
+	b.watched = 1<<len(f.source.Watched) - 1
+	b.row.Stamp = eventtime.Stamp{Origin: p.origin}
+	if f.source.Keep {
+		b.detach()
+	}
+}
+
+// detach moves the records to memory that is never reused.
+func (b *Batch) detach() {
+	size := 0
+	for _, r := range b.raw.Records {
+		size += len(r.Value) + len(r.Key) + len(r.Headers)
+	}
+	memory := make([]byte, 0, size)
+	move := func(bytes []byte) []byte {
+		if bytes == nil {
+			return nil
+		}
+		memory = append(memory, bytes...)
+		return memory[len(memory)-len(bytes):]
+	}
+	for i := range b.raw.Records {
+		r := &b.raw.Records[i]
+		r.Value, r.Key, r.Headers = move(r.Value), move(r.Key), move(r.Headers)
+	}
+}
+
+var errTooLarge = fmt.Errorf("the record is larger than %d MiB", connector.MaxRecordBytes>>20)
+
+// Next moves to the next record that has a value to decode.
+func (b *Batch) Next() bool {
+	for b.index < len(b.raw.Records) {
+		b.Record = &b.raw.Records[b.index]
+		b.index++
+		switch n := len(b.Value); {
+		case n == 0:
+			b.notes = append(b.notes, note{index: b.index - 1, blank: true})
+		case n > connector.MaxRecordBytes:
+			b.Value = b.Value[:64<<10] // enough to tell what it was
+			b.Reject(errTooLarge)
+		default:
+			return true
+		}
+	}
+	b.Record = nil
+	return false
+}
+
+// Accept makes the record the worker's current row, at time t, and moves the partition's watermark.
+// If t cannot be right it rejects the record instead. seen says which watched fields the record has.
+func (b *Batch) Accept(t eventtime.Time, seen uint64) bool {
+	// An event moves the watermark no further than the clock or its record's own timestamp,
+	// so that one producer's fast clock cannot make the others late.
+	trusted := min(b.now, eventtime.FromInt(b.Timestamp, time.Millisecond))
+	if t <= trusted && t != eventtime.Min {
+		trusted = t
+	} else if err := b.checkTime(t, trusted); err != nil {
+		b.Reject(err)
+		return false
+	} else if b.maxFuture == noLimit || b.Timestamp == connector.NoTimestamp {
+		trusted = t
+	}
+	if seen != b.watched {
+		b.notes = append(b.notes, note{index: b.index - 1, lacks: b.watched &^ seen})
+	}
+	p := b.partition
+	b.row.Time, b.row.Stamp.W, b.row.Stamp.Seq = t, p.w, b.Offset
+	p.w = max(p.w, trusted.Add(-b.bound))
+	return true
+}
+
+const noLimit = time.Duration(eventtime.Max)
+
+var errTimeRange = errors.New("its time is outside the years 1678 to 2261; is the unit right?")
+
+func (b *Batch) checkTime(t, trusted eventtime.Time) error {
+	if !t.Finite() {
+		return errTimeRange
+	}
+	ahead := t.Since(trusted)
+	if ahead <= b.maxFuture {
+		return nil
+	}
+	of := "this machine's clock"
+	if trusted < b.now {
+		of = "the record's own timestamp"
+	}
+	return fmt.Errorf("its time %s is %s ahead of %s, more than max_future (%s); check the producer's clock, time zone and unit",
+		t, ahead.Round(time.Second), of, b.maxFuture)
+}
+
+// Reject makes the record invalid.
+func (b *Batch) Reject(reason error) {
+	p := b.partition
+	b.notes = append(b.notes, note{index: b.index - 1, invalid: reason})
+	row := &stream.Invalid{Reason: reason.Error(), Topic: p.Topic, Partition: p.Number, Offset: b.Offset, Raw: string(b.Value)}
+	if !utf8.ValidString(row.Raw) {
+		row.Bytes = []byte(row.Raw)
+	}
+	// It has no time of its own, so it takes the latest that its partition has seen.
+	b.row.Time, b.row.Stamp.W, b.row.Stamp.Seq = 0, p.w, b.Offset
+	if p.w.Finite() {
+		b.row.Time = p.w.Add(b.bound)
+	}
+	b.feed.onInvalid(row)
+}
+
+// Topic returns the record's topic, or its file's path.
+func (b *Batch) Topic() string { return b.partition.Topic }
+
+// Partition returns the number of the record's partition.
+func (b *Batch) Partition() int { return b.partition.Number }
+
+// Time returns the record's timestamp, if it has one.
+func (b *Batch) Time() (time.Time, bool) {
+	return time.UnixMilli(b.Timestamp).UTC(), b.Timestamp != connector.NoTimestamp
+}
+
+// KeyBytes returns the record's key, if it has one.
+func (b *Batch) KeyBytes() ([]byte, bool) { return b.Key, b.Key != nil }
+
+// Lacks rejects the record for want of a required key, header or timestamp.
+func (b *Batch) Lacks(what string) {
+	b.Reject(errors.New("the record has no " + what + ", which is required"))
+}
+
+// Text returns a record's bytes as a string that borrows them.
+func Text(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }

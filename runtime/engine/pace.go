@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+)
+
+// leadBatches is how far a worker may read ahead of the slowest partition that has a backlog.
+// Whatever it reads ahead waits in memory, so this is what keeps a replay as small as the live run.
+const leadBatches = 64
+
+// A lane is one worker's partitions of the sources that meet in some step. It reads laggards first.
+type lane struct {
+	worker     *Worker
+	partitions []*partition
+	peers      []*lane // the same sources on every worker, this one included; none if they feed no step
+
+	history   [leadBatches]eventtime.Time // low, at each of the last batches
+	batches   int
+	announced eventtime.Time
+
+	low  atomic.Int64 // the least watermark among partitions that have, or may have, a backlog
+	span atomic.Int64 // how far that moved over the last batches
+}
+
+// read polls one partition, and reports whether there was one to poll.
+func (w *Worker) read() bool {
+	wasHeld, held := w.held.Load(), false
+	if w.run.fullQueues.Load() > 0 {
+		return false
+	}
+	for range w.lanes {
+		w.turn = (w.turn + 1) % len(w.lanes)
+		l := w.lanes[w.turn]
+		p := l.laggard()
+		if p == nil {
+			continue
+		}
+		if l.isAhead(p) {
+			held = true
+			continue
+		}
+		p.feed.poll(p)
+		l.measure(p.status == connector.Ready)
+		if wasHeld {
+			w.held.Store(false)
+		}
+		return true
+	}
+	// A peer that moved on before it could see the flag sends no wake-up, so look once more.
+	w.held.Store(held)
+	return held && !wasHeld
+}
+
+// laggard returns the lowest partition that may have something to read.
+func (l *lane) laggard() (lowest *partition) {
+	for _, p := range l.partitions {
+		if (lowest == nil || p.w < lowest.w) && p.status != connector.Finished && p.ready.Load() {
+			lowest = p
+		}
+	}
+	return lowest
+}
+
+// isAhead measures the lead in the batches of whichever lane is denser, so that neither many events nor many windows pile up.
+func (l *lane) isAhead(p *partition) bool {
+	span := l.span.Load()
+	for _, peer := range l.peers {
+		if p.w > eventtime.Time(peer.low.Load()).Add(time.Duration(min(span, peer.span.Load()))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lane) measure(readBatch bool) {
+	low := eventtime.Max
+	for _, p := range l.partitions {
+		if p.status == connector.Waiting || p.status == connector.Ready {
+			low = min(low, p.w)
+		}
+	}
+	l.low.Store(int64(low))
+	if readBatch && low.Finite() {
+		l.history[l.batches%leadBatches] = low
+		l.batches++
+		oldest := l.history[max(l.batches-leadBatches, 0)%leadBatches]
+		l.span.Store(int64(max(low.Since(oldest), 0)))
+	}
+}
+
+// announce wakes the workers that may have been waiting for this lane.
+func (l *lane) announce() {
+	low := eventtime.Time(l.low.Load())
+	if low == l.announced {
+		return
+	}
+	l.announced = low
+	for _, peer := range l.peers {
+		if peer.worker.held.Load() {
+			peer.worker.wake()
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	"github.com/streamgen/streamgen/runtime/agg"
+	"github.com/streamgen/streamgen/runtime/codec/keywire"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/state"
+	"github.com/streamgen/streamgen/runtime/stream"
+)
+
+// A Worker reads some of the partitions and owns some of the key groups, and runs every stage of the job for them.
+type Worker struct {
+	eventtime.Row // the one being handled
+	state.Keeper
+	Key keywire.Writer // scratch for generated code
+
+	run     *Run
+	index   int
+	feeds   []*feed // by source
+	lanes   []*lane
+	ports   []*Port // by step
+	outlets []*Outlet
+	batch   Batch
+
+	wakeup      chan struct{}
+	held        atomic.Bool // it has input that it may not read until others catch up
+	turn        int         // the lane to read next
+	unpublished int         // batches read since marks were last sent
+	firing      *Port       // for messages
+}
+
+// publishEvery is how many batches a busy worker reads between marks. It spares the others needless wake-ups.
+const publishEvery = 16
+
+// OnBatch sets the loop that decodes a source's records and runs the streams that follow it.
+func (w *Worker) OnBatch(source string, loop func(*Batch)) { w.feed(source).loop = loop }
+
+// OnInvalid sets what reads SOURCE.invalid.
+func (w *Worker) OnInvalid(source string, take func(*stream.Invalid)) {
+	w.feed(source).onInvalid = take
+}
+
+func (w *Worker) feed(name string) *feed {
+	return w.feeds[slices.IndexFunc(w.feeds, func(f *feed) bool { return f.source.Name == name })]
+}
+
+// Port returns this worker's end of a step's link.
+func (w *Worker) Port(step string) *Port {
+	return w.ports[slices.IndexFunc(w.ports, func(p *Port) bool { return p.link.Name == step })]
+}
+
+func (w *Worker) wake() {
+	select {
+	case w.wakeup <- struct{}{}:
+	default:
+	}
+}
+
+// Step does a bounded amount of work without waiting for input, and reports whether there was any.
+// After an error the worker's state is not to be trusted.
+func (w *Worker) Step() (busy bool, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = w.explain(cause)
+		}
+	}()
+	if w.advance() {
+		w.publish()
+		return true, nil
+	}
+	if w.read() {
+		if w.unpublished++; w.unpublished >= publishEvery {
+			w.emitMarks(true)
+			w.flushOutlets()
+		}
+		return true, nil
+	}
+	if w.emitMarks(w.held.Load()) {
+		return true, nil
+	}
+	w.flushOutlets()
+	return false, nil
+}
+
+// advance works on the most downstream step that has something to do, so that rows leave before more come in.
+func (w *Worker) advance() bool {
+	for _, p := range slices.Backward(w.ports) {
+		w.firing = p
+		if p.advance() {
+			w.firing = nil
+			return true
+		}
+	}
+	w.firing = nil
+	return false
+}
+
+// emitMarks publishes the watermarks that have moved and are due, and reports whether there were any.
+func (w *Worker) emitMarks(now bool) (moved bool) {
+	for _, f := range w.feeds {
+		moved = f.emit(now) || moved
+	}
+	if moved || now && w.unpublished > 0 {
+		w.publish()
+		w.unpublished = 0
+	}
+	for _, l := range w.lanes {
+		l.announce()
+	}
+	return moved
+}
+
+func (w *Worker) publish() {
+	for _, p := range w.ports {
+		p.publish()
+	}
+}
+
+// finished reports whether all of the worker's input has ended and all of its rows are made.
+func (w *Worker) finished() bool {
+	return !slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.mark != eventtime.End() }) &&
+		!slices.ContainsFunc(w.ports, func(p *Port) bool { return p.done != eventtime.End() })
+}
+
+// A failure carries an error of the engine's own out of generated code, which has no error returns.
+type failure struct{ error }
+
+func fail(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+// explain turns a panic into an error that says which record or row was being handled.
+func (w *Worker) explain(cause any) error {
+	if f, ok := cause.(failure); ok {
+		return f.error
+	}
+	err, _ := cause.(error)
+	if !errors.Is(err, agg.ErrOverflow) && !errors.Is(err, errEncoding) {
+		err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+	}
+	switch b := &w.batch; {
+	case w.firing != nil:
+		return fmt.Errorf("stream %s: making the row for %s: %w", w.firing.link.Name, w.Time, err)
+	case b.Record != nil:
+		return fmt.Errorf("source %s: %s: %w", b.feed.source.Name, b.partition.locate(b.Offset), err)
+	}
+	return err
+}
