@@ -140,5 +140,5 @@ func (r *Reader) Text() string {
 	return s
 }
 
-// Bytes fills an array.
-func (r *Reader) Bytes(into []byte) { copy(into, r.take(len(into))) }
+// Bytes takes the n bytes of an array, to be converted to one at once.
+func (r *Reader) Bytes(n int) []byte { return unsafe.Slice(unsafe.StringData(r.take(n)), n) }

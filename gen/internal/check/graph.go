@@ -1,0 +1,170 @@
+package check
+
+import (
+	"fmt"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/spec"
+	"github.com/streamgen/streamgen/spec/diag"
+)
+
+// graph checks the sources, then each stream after those that it reads, then the sinks.
+func (c *checker) graph() {
+	for i, def := range c.job.Spec.Sources {
+		if i == eventtime.MaxSources {
+			c.report(def.Name, fmt.Sprintf("a job has at most %d sources", i), "list several topics in one source, or split the job")
+		}
+		s := &Source{Spec: def}
+		s.Out = c.declare(&Feed{Name: def.Name.Value, Source: s, Type: c.structType(def.Type)})
+		s.Invalid = c.declare(&Feed{Name: def.Name.Value + ".invalid", Source: s, Type: c.Stream.Scope().Lookup("Invalid").Type()})
+		c.job.Sources = append(c.job.Sources, s)
+		c.source(s)
+	}
+	var streams []*Stream
+	for _, def := range c.job.Spec.Streams {
+		s := &Stream{Spec: def}
+		s.Out = c.declare(&Feed{Name: def.Name.Value, Stream: s})
+		if s.IsStep() || def.Broken {
+			s.Late = c.declare(&Feed{Name: def.Name.Value + ".late", Stream: s})
+		}
+		streams = append(streams, s)
+	}
+	for _, s := range streams {
+		c.visit(s)
+	}
+	for _, def := range c.job.Spec.Sinks {
+		sink := &Sink{Spec: def, From: c.feed(def.From)}
+		c.job.Sinks = append(c.job.Sinks, sink)
+		if sink.From != nil {
+			sink.From.Sinks = append(sink.From.Sinks, sink)
+			c.onWire(sink.From)
+		}
+	}
+}
+
+func (c *checker) declare(f *Feed) *Feed {
+	if c.feeds[f.Name] == nil {
+		c.feeds[f.Name] = f
+	}
+	return f
+}
+
+// onWire checks the tags and field types of a feed that is read or written.
+func (c *checker) onWire(f *Feed) {
+	if f.Type != nil {
+		c.job.Shapes.Of(f.Type)
+	}
+}
+
+func (c *checker) visit(s *Stream) {
+	if _, seen := c.visiting[s]; seen {
+		return
+	}
+	c.visiting[s] = true
+	known := len(s.Spec.From) > 0
+	for _, name := range s.Spec.From {
+		known = c.input(s, name) && known
+	}
+	c.visiting[s] = false
+	c.job.Streams = append(c.job.Streams, s)
+
+	if s.Spec.Type.IsSet() {
+		s.Out.Type = c.structType(s.Spec.Type)
+	} else if known && !s.IsStep() && !s.Spec.Broken && len(s.Spec.Select) == 0 {
+		s.Out.Type = s.In
+	}
+	if !known {
+		return
+	}
+	if s.Late != nil {
+		s.Late.Type = s.In
+		c.onWire(s.Late)
+	}
+	c.stream(s)
+}
+
+// input adds one name of from to the stream, and reports whether its type is known and fits.
+func (c *checker) input(s *Stream, name spec.Text) bool {
+	f := c.feed(name)
+	switch {
+	case f == nil:
+		return false
+	case f.Stream != nil && c.visiting[f.Stream]:
+		c.report(name, fmt.Sprintf("%s reads %s, which is made from it", s.Out.Name, f.Name), "streams cannot form a cycle; read a source or an earlier stream")
+		return false
+	case slices.Contains(s.From, f):
+		c.report(name, f.Name+" is listed twice, which would count each of its rows twice", "remove one")
+		return false
+	case f.Stream != nil:
+		c.visit(f.Stream)
+	}
+	s.From, f.Streams = append(s.From, f), append(f.Streams, s)
+	if s.In == nil {
+		s.In = f.Type
+	}
+	if f.Type != nil && !types.Identical(s.In, f.Type) {
+		c.report(name, fmt.Sprintf("a union needs one type, but %s has %s and the inputs before it have %s", f.Name, c.typeName(f.Type), c.typeName(s.In)),
+			"put a stream with type and select in between")
+		return false
+	}
+	return f.Type != nil
+}
+
+func (c *checker) feed(name spec.Text) *Feed {
+	f := c.feeds[name.Value]
+	if f != nil || !name.IsSet() {
+		return f
+	}
+	cause, fix := fmt.Sprintf("there is no source or stream %q", name.Value), diag.Suggest(name.Value, slices.Sorted(maps.Keys(c.feeds)))
+	if base, side, _ := strings.Cut(name.Value, "."); c.feeds[base] != nil && side == "late" {
+		cause, fix = base+" has no window, so nothing is late there", "name the stream that has the window, as in STREAM.late"
+	} else if c.feeds[base] != nil && side == "invalid" {
+		cause, fix = base+" is a stream, and only sources have invalid records", "name the source, as in SOURCE.invalid"
+	}
+	c.report(name, cause, fix)
+	return nil
+}
+
+// structType resolves a name such as Order or model.Order.
+func (c *checker) structType(name spec.Text) types.Type {
+	if !name.IsSet() {
+		return nil
+	}
+	pkg, typeName := c.Types, name.Value
+	if qualifier, rest, ok := strings.Cut(name.Value, "."); ok && c.Imports[qualifier] != nil {
+		pkg, typeName = c.Imports[qualifier], rest
+	}
+	var structs []string
+	for _, known := range pkg.Scope().Names() {
+		obj, ok := pkg.Scope().Lookup(known).(*types.TypeName)
+		if !ok || pkg != c.Types && !obj.Exported() {
+			continue
+		}
+		named, _ := obj.Type().(*types.Named)
+		_, isStruct := obj.Type().Underlying().(*types.Struct)
+		switch usable := isStruct && (named == nil || named.TypeParams() == nil); {
+		case usable && known == typeName:
+			return obj.Type()
+		case usable:
+			structs = append(structs, known)
+		case known == typeName:
+			c.report(name, typeName+" is not a plain struct", "name a struct type; for a generic one, declare an alias such as type Row = Page[Item]")
+			return nil
+		}
+	}
+	c.report(name, fmt.Sprintf("package %s has no struct %s", pkg.Name(), typeName), diag.Suggest(typeName, structs))
+	return nil
+}
+
+func (c *checker) typeName(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == c.Types {
+			return ""
+		}
+		return p.Name()
+	})
+}

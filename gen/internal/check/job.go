@@ -1,0 +1,134 @@
+// Package check resolves the names, types and expressions of a spec against the user's package.
+// Every mistake of the user's is caught here, so what it returns always compiles.
+package check
+
+import (
+	"go/types"
+	"slices"
+	"time"
+
+	"github.com/streamgen/streamgen/gen/internal/load"
+	"github.com/streamgen/streamgen/gen/internal/shape"
+	"github.com/streamgen/streamgen/spec"
+	"github.com/streamgen/streamgen/spec/diag"
+)
+
+// A Job is a spec with everything resolved.
+type Job struct {
+	Spec    *spec.Job
+	Package *types.Package
+	Shapes  *shape.Set
+	Sources []*Source
+	Streams []*Stream // upstream first
+	Sinks   []*Sink
+}
+
+// A Feed is anything that from can name.
+type Feed struct {
+	Name   string
+	Type   types.Type // nil if a mistake hides it
+	Source *Source    // what it comes from: one of these two
+	Stream *Stream
+
+	Streams []*Stream // what reads it
+	Sinks   []*Sink
+}
+
+// IsRead reports whether any stream or sink reads the feed.
+func (f *Feed) IsRead() bool { return len(f.Streams)+len(f.Sinks) > 0 }
+
+// A Source is a checked spec.Source.
+type Source struct {
+	Spec         *spec.Source
+	Out, Invalid *Feed
+	Time         *Expr
+	TimeUnit     time.Duration // if Time is a number
+	TimeFields   []Path        // a record that lacks one of these has no time
+}
+
+// A Stream is a checked spec.Stream.
+type Stream struct {
+	Spec       *spec.Stream
+	From       []*Feed
+	In         types.Type
+	Out, Late  *Feed
+	Where      *Expr
+	Key        []*KeyPart
+	Aggregates []*Aggregate
+	Select     []*Assignment // none if the input passes through
+	Having     *Expr
+}
+
+// IsStep reports whether the stream holds state.
+func (s *Stream) IsStep() bool { return s.Spec.Window != nil }
+
+// A KeyPart is one named part of a stream's key.
+type KeyPart struct {
+	Name string
+	Expr *Expr
+}
+
+// An Assignment gives one output field its value.
+type Assignment struct {
+	Field Path
+	Value *Expr
+	// Convert is set when an aggregate's number must become the field's type.
+	Convert bool
+	// Box is set when the field is a pointer and the value is not. It is nil unless all of Needs saw a value.
+	Box   bool
+	Needs []*Aggregate
+}
+
+// A Sink is a checked spec.Sink.
+type Sink struct {
+	Spec *spec.Sink
+	From *Feed
+}
+
+type checker struct {
+	*load.Package
+	job      *Job
+	mistakes *diag.List
+	feeds    map[string]*Feed
+	visiting map[*Stream]bool // true while its inputs are resolved, false afterwards
+}
+
+// Check checks as much of the job as it can. The result is complete only if it adds no mistakes.
+func Check(s *spec.Job, pkg *load.Package, mistakes *diag.List) *Job {
+	c := &checker{
+		Package: pkg, mistakes: mistakes, feeds: map[string]*Feed{}, visiting: map[*Stream]bool{},
+		job: &Job{Spec: s, Package: pkg.Types, Shapes: shape.NewSet(pkg.Fset, pkg.Types, mistakes)},
+	}
+	c.graph()
+	return c.job
+}
+
+func (c *checker) report(at spec.Text, cause, fix string) { c.mistakes.Add(at.Mistake(cause, fix)) }
+
+// InputExprs returns the expressions that are evaluated for a row as it comes in.
+func (s *Stream) InputExprs() []*Expr {
+	exprs := []*Expr{s.Where}
+	for _, key := range s.Key {
+		exprs = append(exprs, key.Expr)
+	}
+	for _, a := range s.Aggregates {
+		exprs = append(exprs, a.If)
+		for _, in := range a.Inputs {
+			exprs = append(exprs, in.Expr)
+		}
+	}
+	return present(exprs)
+}
+
+// OutputExprs returns the expressions that are evaluated for a row as it is made.
+func (s *Stream) OutputExprs() []*Expr {
+	exprs := []*Expr{s.Having}
+	for _, a := range s.Select {
+		exprs = append(exprs, a.Value)
+	}
+	return present(exprs)
+}
+
+func present(exprs []*Expr) []*Expr {
+	return slices.DeleteFunc(exprs, func(e *Expr) bool { return e == nil })
+}

@@ -1,0 +1,63 @@
+package check
+
+import (
+	"cmp"
+	"go/types"
+	"slices"
+	"time"
+)
+
+func (c *checker) source(s *Source) {
+	if s.Out.Type == nil {
+		return
+	}
+	c.onWire(s.Out)
+	t := c.parse(s.Spec.Time, scope{row: s.Out.Type})
+	if s.Time = t.value(); s.Time == nil {
+		return
+	}
+	e := s.Time
+	elem, _ := Deref(e.Type)
+	switch {
+	case e.Bare != nil && c.job.Shapes.FieldOf(e.Bare.Last()) == nil:
+		t.blame(t.root, e.Bare.String()+" is never read from a record", `export the field, and drop any json:"-"`)
+	case IsTime(e.Type) || IsTime(elem) && e.Bare != nil:
+	case e.Bare != nil && Is(elem, IsNumber):
+		tag := c.job.Shapes.TagOf(e.Bare.Last())
+		if s.TimeUnit = tag.Unit; tag.Meta == "timestamp" {
+			s.TimeUnit = cmp.Or(tag.Unit, time.Millisecond)
+		}
+		if s.TimeUnit == 0 {
+			t.blame(t.root, e.Bare.String()+" is a number with no unit", "tag the field `stream:\"unit=ms\"` (or s, us, ns)")
+		}
+	case Is(elem, IsNumber):
+		t.blame(t.root, "time must be a time.Time or a field with a unit, but this is "+c.typeName(e.Type), "write time.UnixMilli("+e.Source+"), or time.Unix for seconds")
+	default:
+		t.blame(t.root, "time must be a time.Time or a field with a unit, but this is "+c.typeName(e.Type),
+			"declare the field as time.Time; for text that is not RFC 3339, add a layout to its stream tag")
+	}
+	for _, path := range e.Always {
+		if c.job.IsDecoded(path) && (e.Bare != nil || !c.job.IsOptional(path[len(path)-1:])) {
+			s.TimeFields = append(s.TimeFields, path)
+		}
+	}
+}
+
+// IsDecoded reports whether a field of a source's type is filled from its records.
+func (j *Job) IsDecoded(p Path) bool {
+	for _, field := range p {
+		if j.Shapes.FieldOf(field) == nil && (!field.Embedded() || field == p.Last()) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsOptional reports whether the struct says that a record may lack the field.
+func (j *Job) IsOptional(p Path) bool {
+	return slices.ContainsFunc(p, func(field *types.Var) bool {
+		_, isPointer := Deref(field.Type())
+		wire := j.Shapes.FieldOf(field)
+		return isPointer || wire != nil && wire.OmitEmpty
+	})
+}

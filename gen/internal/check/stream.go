@@ -1,0 +1,193 @@
+package check
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/streamgen/streamgen/gen/internal/bingen"
+	"github.com/streamgen/streamgen/spec"
+	"github.com/streamgen/streamgen/spec/diag"
+)
+
+// stream checks the expressions of a stream whose input type is known.
+func (c *checker) stream(s *Stream) {
+	def, perRow := s.Spec, scope{row: s.In, rowtime: true}
+	s.Where = c.parse(def.Where, perRow).condition()
+	keyed := c.key(s, perRow)
+	switch {
+	case def.Broken:
+		return
+	case len(def.Key) > 0 && !s.IsStep():
+		c.report(def.Key[0].Expr, "a key does nothing without a window", "add one, as in window: {tumbling: 1m}, or remove the key")
+		return
+	case s.IsStep() && !def.Type.IsSet():
+		c.report(def.Name, "a stream with a window needs a type for its rows", "add type, naming a struct, and select")
+	case len(def.Select) > 0 && !def.Type.IsSet():
+		c.report(def.Select[0].Name, "select needs a type whose fields it fills", "add type, naming a struct")
+	}
+	if s.Out.Type == nil {
+		return
+	}
+	if def.Type.IsSet() && keyed {
+		in := perRow
+		if s.IsStep() {
+			in = scope{grouped: s, rowtime: true, window: true}
+		}
+		c.outputs(s, in)
+	}
+	s.Having = c.parse(def.Having, scope{row: s.Out.Type, rowtime: true, window: s.IsStep()}).condition()
+}
+
+// key reports whether all parts of the key are right.
+func (c *checker) key(s *Stream, in scope) bool {
+	for _, def := range s.Spec.Key {
+		t := c.parse(def.Expr, in)
+		e := t.value()
+		if e == nil {
+			continue
+		}
+		name := def.Name.Value
+		if name == def.Expr.Value && e.Bare != nil {
+			name = e.Bare.Last().Name()
+		}
+		switch elem, _ := Deref(e.Type); {
+		case !isKeyable(elem) || bingen.Storable(elem, c.Types) != nil:
+			t.blame(t.root, fmt.Sprintf("a key must be %s, but this is %s", takesKeyable, c.typeName(e.Type)), "list the fields that identify it instead")
+		case slices.ContainsFunc(s.Key, func(k *KeyPart) bool { return k.Name == name }):
+			t.blame(t.root, "the key already has a part named "+name, "remove one, or name it, as in {Other: "+e.Source+"}")
+		default:
+			s.Key = append(s.Key, &KeyPart{name, e})
+		}
+	}
+	return len(s.Key) == len(s.Spec.Key)
+}
+
+// outputs gives every field of the output type a value.
+func (c *checker) outputs(s *Stream, in scope) {
+	var chosen []Path
+	misnamed := false
+	for _, def := range s.Spec.Select {
+		field := c.field(s.Out.Type, def.Name.Value)
+		switch {
+		case field == nil:
+			misnamed = true
+			c.report(def.Name, fmt.Sprintf("%s has no field %s", c.typeName(s.Out.Type), def.Name.Value), diag.Suggest(def.Name.Value, c.fieldNames(s.Out.Type)))
+		case slices.ContainsFunc(field[:len(field)-1], func(v *types.Var) bool { _, is := Deref(v.Type()); return is }):
+			misnamed = true
+			c.report(def.Name, def.Name.Value+" lies behind an embedded pointer", "embed the struct itself, without *")
+		default:
+			chosen = append(chosen, field)
+			c.assign(s, field, c.parse(def.Expr, in))
+		}
+	}
+	for _, field := range c.fields(s.Out.Type, nil) {
+		if !slices.ContainsFunc(chosen, field.HasPrefix) {
+			c.inherit(s, field, in, misnamed)
+		}
+	}
+	slices.SortStableFunc(s.Select, func(a, b *Assignment) int { return len(a.Field) - len(b.Field) }) // an embedded struct before its fields
+}
+
+// inherit gives a field that select leaves out the input field or key of its name.
+func (c *checker) inherit(s *Stream, field Path, in scope, quiet bool) {
+	name, from := field.Last().Name(), c.typeName(s.In)+" has no field"
+	found := c.field(s.In, name) != nil
+	if in.grouped != nil {
+		found, from = s.keyNamed(name) != nil, "the key has no part"
+	}
+	switch {
+	case found:
+		// It is checked as if it had been written, and any mistake is laid at the type's door.
+		before := len(*c.mistakes)
+		c.assign(s, field, c.parse(spec.Text{Value: name, Pos: s.Spec.Type.Pos}, in))
+		for i, d := range (*c.mistakes)[before:] {
+			(*c.mistakes)[before+i] = s.Spec.Type.Mistake(d.Cause, "under select, "+d.Fix)
+		}
+	case field.Last().Exported() && !quiet:
+		c.report(s.Spec.Type, fmt.Sprintf("nothing fills %s.%s: it is not in select, and %s of that name", c.typeName(s.Out.Type), name, from),
+			"add it to select, as in "+name+": EXPRESSION")
+	}
+}
+
+func (c *checker) assign(s *Stream, field Path, t *tree) {
+	if t == nil {
+		return
+	}
+	a, want := &Assignment{Field: field}, field.Last().Type()
+	elem, isPointer := Deref(want)
+	if t.fits(want) {
+		a.Value = t.finish()
+	} else if a.Box = isPointer; isPointer && t.fits(elem) {
+		a.Value = t.finish()
+	} else if a.Value = t.value(); a.Value != nil {
+		if a.Convert = isAggregated(s, a.Value) && convertsExactly(a.Value.Type, elem); !a.Convert {
+			t.mismatch(a.Value, field)
+			return
+		}
+	}
+	if a.Value == nil {
+		return
+	}
+	for _, part := range a.Value.Parts {
+		if aggregate, ok := part.(*Aggregate); ok && a.Box && !aggregate.Counts && !slices.Contains(a.Needs, aggregate) {
+			a.Needs = append(a.Needs, aggregate)
+		}
+	}
+	c.sameScale(s, a, t)
+	s.Select = append(s.Select, a)
+}
+
+func isAggregated(s *Stream, e *Expr) bool {
+	return slices.ContainsFunc(s.Aggregates, func(a *Aggregate) bool { return e.Uses(a) })
+}
+
+// convertsExactly allows for aggregates having a wide type of their own choosing. Integers are checked as they are narrowed.
+func convertsExactly(from, to types.Type) bool {
+	_, plain := from.(*types.Basic)
+	return plain && (Is(from, types.IsInteger) && Is(to, types.IsInteger) || Is(from, types.IsFloat) && Is(to, types.IsFloat))
+}
+
+func (t *tree) mismatch(e *Expr, field Path) {
+	want := field.Last().Type()
+	elem, isPointer := Deref(e.Type)
+	fix := "change the field's type, or the expression"
+	switch wantElem, _ := Deref(want); {
+	case isPointer && types.AssignableTo(elem, want):
+		fix = fmt.Sprintf("make the field a pointer, or say what nil becomes: cond(%[1]s != nil, *%[1]s, ...)", e.Source)
+	case IsTime(e.Type) && Is(wantElem, types.IsInteger):
+		fix = "write " + e.Source + ".UnixMilli(), or make the field a time.Time"
+	case Is(e.Type, IsNumber) && Is(wantElem, IsNumber) || types.Identical(e.Type.Underlying(), wantElem.Underlying()):
+		fix = fmt.Sprintf("write %s(%s), or change the field's type", t.typeName(wantElem), e.Source)
+	}
+	if _, isConstant := ast.Unparen(t.root).(*ast.BasicLit); isConstant {
+		fix = "use a value that the field can hold"
+	}
+	t.blame(t.root, fmt.Sprintf("%s is %s, but the field %s is %s", e.Source, t.typeName(e.Type), field.Last().Name(), t.typeName(want)), fix)
+}
+
+// sameScale refuses to copy or sum an amount into a field with another number of decimals, which would move its point.
+func (c *checker) sameScale(s *Stream, a *Assignment, t *tree) {
+	e := a.Value
+	if len(e.Parts) == 1 {
+		switch part := e.Parts[0].(type) {
+		case *Aggregate:
+			if !part.Counts {
+				e = part.Inputs[0].Expr
+			}
+		case *KeyPart:
+			e = part.Expr
+		}
+	}
+	if e.Bare == nil || !strings.Contains(s.Out.Type.Underlying().String(), "decimal=") {
+		return
+	}
+	c.onWire(s.Out)
+	from, to := c.job.Shapes.TagOf(e.Bare.Last()).Decimal, c.job.Shapes.TagOf(a.Field.Last()).Decimal
+	if from >= 0 && to >= 0 && from != to {
+		t.blame(t.root, fmt.Sprintf("%s has decimal=%d but the field %s has decimal=%d, so the point would move", e.Bare, from, a.Field, to),
+			"give both the same decimal, or multiply by the power of ten between them")
+	}
+}

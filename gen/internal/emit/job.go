@@ -1,0 +1,104 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/names"
+)
+
+// job declares the constructor, the worker and, where it is wanted, main.
+func (e *emitter) job() *jen.Statement {
+	name, constructor := e.Spec.Name.Value, Constructor(e.Spec.Name.Value)
+	wire := e.names.Global("wire" + names.Exported(name))
+
+	code := jen.Const().Id("_").Op("=").Add(e.rt("job", "GeneratedForV1")).Line().Line()
+	if HasMain(e.Package) {
+		code.Func().Id("main").Params().Block(jen.Id(constructor).Call().Dot("Main").Call()).Line().Line()
+	}
+	var settings []jen.Code
+	for _, s := range e.Spec.Settings {
+		settings = append(settings, jen.Lit(s.Path).Op(":").Lit(s.Value))
+	}
+	code.Commentf("%s returns the job %s, ready to run.", constructor, name).Line().
+		Func().Id(constructor).Params().Op("*").Add(e.rt("job", "Job")).Block(
+		jen.Return(jen.Op("&").Add(e.rt("job", "Job"), lines(
+			keyed("Graph", e.rt("engine", "Graph").Add(lines(append(e.graph(), keyed("Wire", jen.Id(wire)))...))),
+			keyed("Settings", e.rt("config", "Values").Add(lines(settings...))),
+		))),
+	).Line().Line()
+
+	worker := jen.Op("*").Add(e.rt("engine", "Worker"))
+	code.Commentf("%s runs every stream of the job on one of the engine's workers.", e.worker).Line().
+		Type().Id(e.worker).Struct(append([]jen.Code{worker}, e.fields...)...).Line().Line()
+	build := e.local("w").Op(":=").Op("&").Id(e.worker).Values(keyed("Worker", e.local("base")))
+	return code.Func().Id(wire).Params(e.local("base").Add(worker)).Block(append([]jen.Code{build}, e.wiring...)...)
+}
+
+func (e *emitter) graph() []jen.Code {
+	var sources, steps, sinks []jen.Code
+	for _, s := range e.Sources {
+		sources = append(sources, e.sourceDef(s))
+	}
+	for _, s := range e.Steps {
+		steps = append(steps, jen.Values(keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs))))
+	}
+	for _, s := range e.Sinks {
+		sinks = append(sinks, jen.Values(keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink")))
+	}
+	list := func(kind string, items []jen.Code) jen.Code {
+		if len(items) == 0 {
+			return jen.Null()
+		}
+		return keyed(kind+"s", jen.Index().Add(e.rt("engine", kind), lines(items...)))
+	}
+	return []jen.Code{keyed("Name", jen.Lit(e.Spec.Name.Value)), list("Source", sources), list("Step", steps), list("Sink", sinks)}
+}
+
+func (e *emitter) sourceDef(s *check.Source) jen.Code {
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), e.opener(s.Spec.Connector.Value, "OpenSource")}
+	var watched []string
+	for _, path := range e.Watched[s] {
+		watched = append(watched, e.wireName(path))
+	}
+	if len(watched) > 0 {
+		def = append(def, keyed("Watched", stringList(watched)))
+	}
+	if e.Kept[s.Out] {
+		def = append(def, keyed("Keep", jen.True()))
+	}
+	return jen.Values(def...)
+}
+
+// wireName returns a field's name as records spell it.
+func (e *emitter) wireName(path check.Path) (name string) {
+	for _, field := range path {
+		if wire := e.Shapes.FieldOf(field); wire != nil {
+			name += "." + wire.Name
+		}
+	}
+	return name[1:]
+}
+
+// opener links a connector in. Package job brings files and the standard streams itself.
+func (e *emitter) opener(connector, function string) jen.Code {
+	if connector == "file" || connector == "stdout" {
+		return jen.Null()
+	}
+	return keyed("Open", e.rt("connector/"+connector, function))
+}
+
+func keyed(key string, value jen.Code) jen.Code { return jen.Id(key).Op(":").Add(value) }
+
+// lines is the braces of a composite literal, with one item on each line.
+func lines(items ...jen.Code) jen.Code {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
+}
+
+func stringList(items []string) jen.Code {
+	return jen.Index().String().ValuesFunc(func(g *jen.Group) {
+		for _, item := range items {
+			g.Lit(item)
+		}
+	})
+}

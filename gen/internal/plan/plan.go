@@ -1,0 +1,124 @@
+// Package plan works out what the engine must know about a checked job: where its rows meet,
+// which fields to watch, and which strings must outlive their batch.
+package plan
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/streamgen/streamgen/gen/internal/check"
+)
+
+// A Plan is a job, ready to be written as code.
+type Plan struct {
+	*check.Job
+	Steps []Step // upstream first
+	// Watched lists the fields of each source that the job sums or keys by, and that records should therefore have.
+	Watched map[*check.Source][]check.Path
+	// Kept holds the feeds of sources and steps whose strings reach code that may keep them.
+	Kept map[*check.Feed]bool
+}
+
+// A Step is a stream that holds state. The streams between steps are fused into the loop that feeds them.
+type Step struct {
+	*check.Stream
+	Inputs []string // the sources and steps that feed it
+}
+
+// maxWatched is the number of bits in which a decoder reports the fields that it saw.
+const maxWatched = 64
+
+// New plans a job that has no mistakes.
+func New(job *check.Job) *Plan {
+	p := &Plan{Job: job, Watched: map[*check.Source][]check.Path{}, Kept: map[*check.Feed]bool{}}
+	for _, s := range job.Sources {
+		p.Kept[s.Out] = s.Time.Leaks
+	}
+	for _, s := range job.Streams {
+		p.keep(s)
+		if !s.IsStep() {
+			continue
+		}
+		step := Step{Stream: s}
+		for _, origin := range origins(s.From) {
+			step.Inputs = append(step.Inputs, origin.Name)
+		}
+		p.Steps = append(p.Steps, step)
+		for _, key := range s.Key {
+			p.watchReads(s.From, key.Expr, false)
+		}
+		for _, a := range s.Aggregates {
+			if a.Func == "sum" {
+				p.watchReads(s.From, a.Inputs[0].Expr, true)
+			}
+		}
+	}
+	return p
+}
+
+// origins returns the outputs of the sources and steps whose rows reach the feeds with no step in between.
+func origins(feeds []*check.Feed) (found []*check.Feed) {
+	for _, f := range feeds {
+		next := []*check.Feed{f}
+		if f.Source != nil {
+			next[0] = f.Source.Out
+		} else if !f.Stream.IsStep() || f == f.Stream.Late {
+			next = origins(f.Stream.From)
+		}
+		for _, origin := range next {
+			if !slices.Contains(found, origin) {
+				found = append(found, origin)
+			}
+		}
+	}
+	return found
+}
+
+func (p *Plan) keep(s *check.Stream) {
+	mark := func(feeds []*check.Feed, exprs []*check.Expr) {
+		if slices.ContainsFunc(exprs, func(e *check.Expr) bool { return e.Leaks }) {
+			for _, origin := range origins(feeds) {
+				p.Kept[origin] = true
+			}
+		}
+	}
+	mark(s.From, s.InputExprs())
+	mark([]*check.Feed{s.Out}, s.OutputExprs())
+}
+
+func (p *Plan) watchReads(feeds []*check.Feed, e *check.Expr, numbers bool) {
+	for _, path := range e.Reads {
+		if !numbers || check.Is(path.Last().Type(), check.IsNumber) {
+			p.watch(feeds, path, numbers)
+		}
+	}
+}
+
+// watch follows a field of the feeds back to the sources' fields that it is made from.
+func (p *Plan) watch(feeds []*check.Feed, path check.Path, numbers bool) {
+	for _, f := range feeds {
+		switch s := f.Stream; {
+		case s == nil:
+			watched := p.Watched[f.Source]
+			if f == f.Source.Out && p.isExpected(path) && len(watched) < maxWatched &&
+				!slices.ContainsFunc(watched, func(w check.Path) bool { return slices.Equal(w, path) }) {
+				p.Watched[f.Source] = append(watched, path)
+			}
+		case f == s.Late || !s.Spec.Type.IsSet():
+			p.watch(s.From, path, numbers)
+		case !s.IsStep():
+			for _, a := range s.Select {
+				if path.HasPrefix(a.Field) && a.Value.Bare != nil {
+					p.watch(s.From, slices.Concat(a.Value.Bare, path[len(a.Field):]), numbers)
+				} else if path.HasPrefix(a.Field) {
+					p.watchReads(s.From, a.Value, numbers)
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) isExpected(path check.Path) bool {
+	return p.IsDecoded(path) && !p.IsOptional(path) &&
+		!slices.ContainsFunc(path, func(field *types.Var) bool { return p.Shapes.TagOf(field).Meta != "" })
+}
