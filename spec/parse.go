@@ -11,15 +11,18 @@ import (
 	"github.com/streamgen/streamgen/spec/diag"
 )
 
-// Parse reads a spec. It returns as much of the job as it could read, never nil, with every mistake that it found.
+// Parse reads a spec. It returns as much of the job as it could read, with every mistake that it found.
+// The job is nil if the file is empty or is not YAML.
 // References between steps, types and expressions are left for the generator to check.
 func Parse(file string, data []byte) (*Job, diag.List) {
 	p := &parser{source: newSource(file, data), job: &Job{}, aliased: map[*yaml.Node]bool{}, steps: map[string]Text{}}
-	if root := p.document(); root != nil {
-		p.noteAliases(root)
-		readGroup(p, entry{value: root}, p.job, jobRules, jobSettings())
-		p.checkNeeds()
+	root := p.document()
+	if root == nil {
+		return nil, p.mistakes
 	}
+	p.noteAliases(root)
+	readGroup(p, entry{value: root}, p.job, jobRules, jobSettings())
+	p.checkNeeds()
 	return p.job, p.mistakes
 }
 

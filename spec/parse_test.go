@@ -220,6 +220,9 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		job, mistakes := Parse("job.yaml", []byte(text))
+		if job == nil {
+			job = &Job{}
+		}
 		for _, s := range job.Streams {
 			if s.Where.IsSet() {
 				mistakes.Add(s.Where.MistakeAt(len(text)%7, len(text)%11, "probe", "none"))
