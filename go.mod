@@ -56,3 +56,5 @@ require (
 	google.golang.org/protobuf v1.36.11 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )
+
+tool github.com/streamgen/streamgen/cmd/streamgen

@@ -1,0 +1,56 @@
+package dev
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// build compiles the job and returns the path of its binary.
+func (s *session) build(ctx context.Context) (string, error) {
+	binary := filepath.Join(s.temp, "job.exe") // a name that every system will run
+	target := []string{"."}
+	if !s.Main {
+		var err error
+		if target, err = s.launcher(ctx); err != nil {
+			return "", err
+		}
+	}
+	if err := s.command(ctx, "go", append([]string{"build", "-buildvcs=false", "-o", binary}, target...)...).Run(); err != nil {
+		return "", fmt.Errorf("go build: %w", err)
+	}
+	return binary, nil
+}
+
+var constructor = regexp.MustCompile(`(?m)^func (New\w+)\(\)`)
+
+// launcher returns the arguments that make go build run an embedded job in place of its application.
+// The file that does so exists only in an overlay.
+func (s *session) launcher(ctx context.Context) ([]string, error) {
+	list := s.command(ctx, "go", "list", "-f", "{{.Name}}\n{{.ImportPath}}\n{{.Dir}}")
+	list.Stdout = nil
+	out, err := list.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go list: %w", err)
+	}
+	about := strings.Split(string(out), "\n")
+	name, importPath, dir := about[0], about[1], about[2]
+	newJob := constructor.FindSubmatch(s.Code)[1]
+
+	target := "./streamgen_dev"
+	code := fmt.Sprintf("package main\n\nimport job %q\n\nfunc main() { job.%s().Main() }\n", importPath, newJob)
+	if name == "main" {
+		// A main package cannot be imported. Main exits, so the application's own main never starts.
+		target, code = ".", fmt.Sprintf("package main\n\nfunc init() { %s().Main() }\n", newJob)
+	}
+	source, overlay := filepath.Join(s.temp, "launcher.go"), filepath.Join(s.temp, "overlay.json")
+	// Files are initialized in name order, and the package's own must come first.
+	replace, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(dir, target, "zzz_streamgen_dev.go"): source}})
+	return []string{"-overlay", overlay, target},
+		errors.Join(err, os.WriteFile(source, []byte(code), 0o600), os.WriteFile(overlay, replace, 0o600))
+}
