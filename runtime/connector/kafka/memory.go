@@ -11,13 +11,14 @@ const (
 	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
 	spareBytes = 12 << 20
 	// maxShareBytes is enough prefetch for one partition.
-	maxShareBytes = 4 << 20
+	maxShareBytes = 2 << 20
 
 	minFetchBytes = 4 << 10
 	maxFetchBytes = 1 << 20
 
 	minBufferBytes = 256
-	maxPooledBytes = 12 << 20
+	// staleBytes is how much a pool may hold in sizes other than the one wanted.
+	staleBytes = 8 << 20
 )
 
 // shares returns the memory that a partition may hold if it is at its end, and if it is behind.
@@ -44,7 +45,8 @@ func (r *reader) fetchBytes(share int) int {
 	if r.held > 0 && r.held+size > share {
 		return 0
 	}
-	return size
+	// The broker cuts the last batch at the limit, and that piece is sent again.
+	return size - size%max(r.largestBatch, 1)
 }
 
 // A bufferPool reuses buffers, whose capacities are powers of two.
@@ -62,6 +64,10 @@ func (p *bufferPool) get(size int) []byte {
 	class := sizeClass(size)
 	last := len(p.free[class]) - 1
 	if last < 0 {
+		if p.bytes > staleBytes {
+			clear(p.free[:])
+			p.bytes = 0
+		}
 		return make([]byte, size, 1<<class)
 	}
 	b := p.free[class][last]
@@ -71,16 +77,11 @@ func (p *bufferPool) get(size int) []byte {
 }
 
 func (p *bufferPool) put(b []byte) {
-	if cap(b) == 0 || cap(b) > maxPooledBytes {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.bytes+cap(b) > maxPooledBytes { // start afresh, since what has piled up may be of sizes no longer wanted
-		clear(p.free[:])
-		p.bytes = 0
+	if cap(b) > 0 && p.bytes+cap(b) <= budgetBytes {
+		class := sizeClass(cap(b))
+		p.free[class] = append(p.free[class], b)
+		p.bytes += cap(b)
 	}
-	class := sizeClass(cap(b))
-	p.free[class] = append(p.free[class], b)
-	p.bytes += cap(b)
 }

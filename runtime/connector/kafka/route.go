@@ -58,7 +58,7 @@ func (s *source) unrouted() (due []*reader, next time.Time) {
 	return due, next
 }
 
-var errStaleMetadata = errors.New("the cluster names an older leader than the one that wrote the last record read")
+var errStaleMetadata = errors.New("the cluster names an older leader than the one that wrote the last record read; if this lasts, its log was restored from a backup")
 
 // check tells whether topic is still the one being read.
 func (r *reader) check(topic client.Topic) error {

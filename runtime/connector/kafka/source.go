@@ -121,11 +121,14 @@ func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Po
 	if s.ctx.Err() != nil {
 		return nil, errors.New("the Kafka source is closed")
 	}
-	topic := s.topics[p.Topic]
+	topic, name := s.topics[p.Topic], partitionName(p.Topic, p.Number)
 	if p.Number < 0 || p.Number >= len(topic.Partitions) {
-		return nil, fmt.Errorf("the source has no %s", partitionName(p.Topic, p.Number))
+		return nil, fmt.Errorf("the source has no %s", name)
 	}
-	r := &reader{source: s, name: partitionName(p.Topic, p.Number), wake: wake, topicID: topic.ID, end: math.MaxInt64, part: topic.Partitions[p.Number]}
+	if slices.ContainsFunc(s.readers, func(r *reader) bool { return r.name == name && !r.stopped() }) {
+		return nil, fmt.Errorf("%s is already being read", name) // one request cannot ask for two offsets of it
+	}
+	r := &reader{source: s, name: name, wake: wake, topicID: topic.ID, end: math.MaxInt64, part: topic.Partitions[p.Number]}
 	if s.env.Bounded {
 		r.end = s.ends[p.Topic][p.Number]
 	}

@@ -76,7 +76,7 @@ func TestRecordFields(t *testing.T) {
 			{[]byte("tombstone"), nil, nil, 1, 10_000},
 			{nil, []byte("timeless"), nil, 2, connector.NoTimestamp},
 		}, got[:3])
-		if got[3].Timestamp < began {
+		if c.Fake == nil && got[3].Timestamp < began { // the embedded broker ignores the setting
 			t.Errorf("got the timestamp %d, want the broker's, from %d on", got[3].Timestamp, began)
 		}
 	})
@@ -177,6 +177,10 @@ func TestResume(t *testing.T) {
 		at.Detail[0]++
 		_, err := tryRead(t, source, partitions(t, source)[0], at)
 		mentions(t, err, "unknown format")
+
+		read(t, source, 0, nil)
+		_, err = tryRead(t, source, partitions(t, source)[0], nil)
+		mentions(t, err, "already being read")
 	})
 }
 

@@ -2,7 +2,6 @@ package records
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -97,7 +96,7 @@ func (c *Cursor) openBatch(b batch) error {
 		return errChecksum
 	}
 	count := int(b.int32(atCount))
-	if count < 0 {
+	if count < 0 || b.nextOffset() <= b.baseOffset() {
 		return errMalformed
 	}
 	if b.attributes()&(transactional|control) != 0 && c.hides(b) || count == 0 {
@@ -148,14 +147,15 @@ func (c *Cursor) pass(b batch) {
 // readOpen reads from the open batch until it ends or dst is full.
 func (c *Cursor) readOpen(dst []connector.Record) (n int, err error) {
 	b, body, left, next := c.open, c.body, c.left, c.Offset
-	baseOffset, baseTime, timeMask := b.baseOffset(), b.int64(atBaseTimestamp), int64(-1)
+	baseOffset, lastDelta := b.baseOffset(), uint64(b.int32(atLastOffsetDelta))
+	baseTime, timeMask := b.int64(atBaseTimestamp), int64(-1)
 	if b.attributes()&logAppendTime != 0 {
 		baseTime, timeMask = b.int64(atMaxTimestamp), 0
 	}
 	for ; left > 0 && n < len(dst); left-- {
 		rec := &dst[n]
 		size := parseRecord(body, rec)
-		if size == 0 {
+		if size == 0 || uint64(rec.Offset) > lastDelta {
 			err = errMalformed
 			break
 		}
@@ -180,51 +180,4 @@ func (c *Cursor) readOpen(dst []connector.Record) (n int, err error) {
 		c.pass(b)
 	}
 	return n, err
-}
-
-// parseRecord reads the record that b starts with, leaving its offset and timestamp as deltas.
-// It returns the record's size, or 0 if it is malformed.
-func parseRecord(b []byte, rec *connector.Record) int {
-	length, at := varint(b, 0)
-	if at > len(b) || uint64(length) > uint64(len(b)-at) {
-		return 0
-	}
-	b = b[:at+int(length)]
-	rec.Timestamp, at = varint(b, at+1) // after the unused attributes
-	rec.Offset, at = varint(b, at)
-	length, at = varint(b, at)
-	rec.Key, at = field(b, at, length)
-	length, at = varint(b, at)
-	rec.Value, at = field(b, at, length)
-	if at >= len(b) {
-		return 0
-	}
-	rec.Headers = b[at:len(b):len(b)]
-	return len(b)
-}
-
-// field returns the bytes at b[at:], or nil for a negative length, and where they end: past b if they do not fit.
-func field(b []byte, at int, length int64) ([]byte, int) {
-	if length < 0 {
-		return nil, at
-	}
-	if length > int64(len(b)-at) {
-		return nil, len(b) + 1
-	}
-	end := at + int(length)
-	return b[at:end:end], end
-}
-
-// varint is binary.Varint in a form that the compiler inlines. If the number is cut off, it ends past b.
-func varint(b []byte, at int) (int64, int) {
-	var zigzag uint64
-	for shift := uint(0); uint(at) < uint(len(b)) && shift < 7*binary.MaxVarintLen64; shift += 7 {
-		digit := b[at]
-		at++
-		zigzag |= uint64(digit&0x7f) << (shift & 63)
-		if digit < 0x80 {
-			return int64(zigzag>>1) ^ -int64(zigzag&1), at
-		}
-	}
-	return 0, len(b) + 1
 }
