@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,12 +15,29 @@ func TestInstall(t *testing.T) {
 	env := goEnv(t)
 	goCommand(t, "mod", "graph") // fetches the go.mod files that go get reads and a build does not
 	proxy := t.TempDir()
-	publish(t, proxy, "v0.1.0")
+	// The real module cache is used, so that the dependencies need not be compiled again.
+	// No other run has this version, and so none can take it for its own.
+	version := "v0.0.0-test" + strings.ToLower(rand.Text())
+	publish(t, proxy, version)
+	t.Cleanup(func() { evict(t, env["GOMODCACHE"], version) })
 	env["GOPROXY"] = "file://" + filepath.ToSlash(proxy) + ",file://" + filepath.ToSlash(env["GOMODCACHE"]) + "/cache/download"
-	// A module cache of its own keeps the made-up version out of the real one.
-	// With -trimpath, the build cache still serves the dependencies, though they are in a new place each time.
-	env["GOMODCACHE"], env["GOFLAGS"] = t.TempDir(), "-modcacherw -trimpath"
+	env["GOFLAGS"] = "-modcacherw"
 	runScripts(t, "testdata/install", env, func(string) error { return nil })
+}
+
+// evict removes a version from the module cache, with the list that names it, which go rebuilds.
+func evict(t *testing.T, cache, version string) {
+	t.Helper()
+	downloads := filepath.Join(cache, "cache", "download", module, "@v")
+	paths := []string{filepath.Join(cache, module+"@"+version), filepath.Join(downloads, "list")}
+	for _, kind := range []string{".info", ".mod", ".zip", ".ziphash", ".lock"} {
+		paths = append(paths, filepath.Join(downloads, version+kind))
+	}
+	for _, path := range paths {
+		if err := os.RemoveAll(path); err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 // publish puts the checkout's product code into a file:// module proxy.

@@ -4,7 +4,6 @@ package sample
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"go/constant"
 	"go/types"
 	"math/rand/v2"
@@ -103,13 +102,16 @@ func (r *Records) value(f *shape.Field, t *shape.Type, depth int) any {
 	case shape.Bool:
 		return r.random.IntN(10) == 0
 	case shape.Int, shape.Uint, shape.Float, shape.Number:
-		if f.Tag.Unit != 0 || r.isEventTime(f) {
-			return r.epoch(f)
+		if unit := r.unitOf(f); unit != 0 {
+			return r.at.UnixNano() / int64(unit)
+		}
+		if r.isEventTime(f) {
+			return 0 // it only refines the time, as the second field of time.Unix(Sec, Nanos) does
 		}
 		return r.number(f, t)
 	case shape.Time:
 		if f.Tag.Unit != 0 {
-			return r.epoch(f)
+			return r.at.UnixNano() / int64(f.Tag.Unit)
 		}
 		return r.timeText(f)
 	case shape.String, shape.Any:
@@ -157,20 +159,28 @@ func (r *Records) isEventTime(f *shape.Field) bool {
 	return slices.ContainsFunc(r.source.TimeFields, func(path []*types.Var) bool { return slices.Contains(path, f.Var()) })
 }
 
-func (r *Records) epoch(f *shape.Field) json.Number {
-	unit := f.Tag.Unit
-	switch expr := r.timeExpr; {
-	case unit != 0:
-	case strings.Contains(expr, "Milli"):
-		unit = time.Millisecond
-	case strings.Contains(expr, "Micro"):
-		unit = time.Microsecond
-	case strings.Contains(expr, "Unix(0,"):
-		unit = time.Nanosecond
-	default:
-		unit = time.Second
+// unitOf returns the unit of a number that holds an epoch time, or 0 for any other number.
+func (r *Records) unitOf(f *shape.Field) time.Duration {
+	if f.Tag.Unit != 0 {
+		return f.Tag.Unit
 	}
-	return json.Number(fmt.Sprint(r.at.UnixNano() / int64(unit)))
+	if !r.isEventTime(f) {
+		if f.Type.Is(types.Int64) && f.Tag.Decimal < 0 && hasWord(f, "at", "ts", "timestamp") {
+			return time.Millisecond
+		}
+		return 0
+	}
+	switch expr := r.timeExpr; {
+	case !slices.Contains(r.source.TimeFields[0], f.Var()):
+		return 0
+	case strings.Contains(expr, "UnixMilli("):
+		return time.Millisecond
+	case strings.Contains(expr, "UnixMicro("):
+		return time.Microsecond
+	case strings.Contains(expr, "Unix(0,"):
+		return time.Nanosecond
+	}
+	return time.Second
 }
 
 func (r *Records) timeText(f *shape.Field) string {

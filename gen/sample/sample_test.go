@@ -75,3 +75,14 @@ func TestRecordsFitTheirType(t *testing.T) {
 		t.Errorf("bid %d, ask %d, kiosk %d, test %d, of %d", seen["bid"], seen["ask"], seen["kiosk"], seen["test"], count)
 	}
 }
+
+func TestUnitsWithoutTags(t *testing.T) {
+	job, err := gen.Generate("testdata/job")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"Milli":0,"Sec":1772366400,"SentAt":1772366400000}`
+	if got := string(New(job, "ticks", 0).At(now).Value); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
