@@ -18,52 +18,24 @@ func (d *decoder) readObject(b *jen.Group, t *shape.Type, marks []mark) {
 	layout := d.member(names.Unexported(title(t)) + "Layout")
 	d.state = append(d.state, jen.Id(layout).Add(d.wire("Layout")))
 
-	var cases, atEnd []jen.Code
-	flags := 0
+	var cases []jen.Code
+	p := presence{decoder: d}
 	for index, f := range fields {
 		on := demandsOn(f, marks)
-		var body []jen.Code
+		body := append(p.track(f, index, on), d.readField(f, on.inside)...)
 		if f.Quoted {
-			body = append(body, jen.Add(i).Op("=").Add(d.r()).Dot("EnterQuotes").Call(i))
-		}
-		present := jen.Op("!").Add(d.r()).Dot("IsNull").Call(i)
-		missing := jen.Return(d.r().Dot("Missing").Call(jen.Lit(f.Name)))
-		see := d.own("seen").Op("|=").Add(bits(on.bits))
-		if isPlain(f, index) { // Next may store it, so its presence is known only from got
-			bit := jen.Lit(1).Op("<<").Lit(index)
-			if on.required || on.bits != 0 {
-				body = append(body, jen.If(present).Block(jen.Add(got).Op("|=").Add(bit)))
-			}
-			if on.required {
-				atEnd = append(atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("==").Lit(0)).Block(missing))
-			}
-			if on.bits != 0 {
-				atEnd = append(atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("!=").Lit(0)).Block(see))
-			}
-		} else {
-			if on.required {
-				flag := jen.Add(has).Index(jen.Lit(flags))
-				flags++
-				body = append(body, jen.Add(flag).Op("=").Add(present))
-				atEnd = append(atEnd, jen.If(jen.Op("!").Add(flag)).Block(missing))
-			}
-			if on.bits != 0 {
-				body = append(body, jen.If(present).Block(see))
-			}
-		}
-		body = append(body, d.readField(f, on.inside)...)
-		if f.Quoted {
+			body = slices.Insert(body, 0, jen.Code(jen.Add(i).Op("=").Add(d.r()).Dot("EnterQuotes").Call(i)))
 			body = append(body, jen.Add(i).Op("=").Add(d.r()).Dot("LeaveQuotes").Call(i))
 		}
 		cases = append(cases, jen.Case(jen.Lit(index)).Block(body...))
 	}
 	cases = append(cases,
-		jen.Case(d.wire("End")).Block(append(atEnd, jen.Return(i))...),
+		jen.Case(d.wire("End")).Block(append(p.atEnd, jen.Return(i))...),
 		jen.Default().Block(jen.Add(i).Op("=").Add(d.r()).Dot("Skip").Call(i)),
 	)
 
-	if flags > 0 {
-		b.Var().Add(has).Index(jen.Lit(flags)).Bool()
+	if p.flags > 0 {
+		b.Var().Add(has).Index(jen.Lit(p.flags)).Bool()
 	}
 	b.Var().Add(got).Uint64()
 	b.Add(m).Op(":=").Add(d.own(layout)).Dot("Start").Call(d.fieldList(t))
@@ -71,6 +43,43 @@ func (d *decoder) readObject(b *jen.Group, t *shape.Type, marks []mark) {
 		jen.List(m, i).Op("=").Add(d.wire("Next")).Call(d.r(), m, i, d.n.Local("v"), jen.Op("&").Add(got)),
 		jen.Switch(jen.Add(m).Dot("Field")).Block(cases...),
 	)
+}
+
+// presence emits the tracking of one object's required and watched fields.
+type presence struct {
+	*decoder
+	flags int        // elements of has
+	atEnd []jen.Code // to run when the object is over
+}
+
+// track returns what to run when i is at f's value.
+func (p *presence) track(f *shape.Field, index int, on demands) (body []jen.Code) {
+	present := jen.Op("!").Add(p.r()).Dot("IsNull").Call(p.n.Local("i"))
+	missing := jen.Return(p.r().Dot("Missing").Call(jen.Lit(f.Name)))
+	see := p.own("seen").Op("|=").Add(bits(on.bits))
+	if isPlain(f, index) { // Next may store it without returning, so only got knows
+		got, bit := p.n.Local("got"), jen.Lit(1).Op("<<").Lit(index)
+		if on.required {
+			p.atEnd = append(p.atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("==").Lit(0)).Block(missing))
+		}
+		if on.bits != 0 {
+			p.atEnd = append(p.atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("!=").Lit(0)).Block(see))
+		}
+		if on.required || on.bits != 0 {
+			body = append(body, jen.If(present).Block(jen.Add(got).Op("|=").Add(bit)))
+		}
+		return body
+	}
+	if on.required {
+		flag := p.n.Local("has").Index(jen.Lit(p.flags))
+		p.flags++
+		body = append(body, jen.Add(flag).Op("=").Add(present))
+		p.atEnd = append(p.atEnd, jen.If(jen.Op("!").Add(flag)).Block(missing))
+	}
+	if on.bits != 0 {
+		body = append(body, jen.If(present).Block(see))
+	}
+	return body
 }
 
 func (d *decoder) readField(f *shape.Field, marks []mark) (body []jen.Code) {

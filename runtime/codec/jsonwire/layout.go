@@ -32,6 +32,7 @@ type Member struct {
 	op         op
 	offset     uintptr // of a plain field
 	bit        uint64  // of a plain field
+	width      width
 
 	opens   bool
 	misses  uint32
@@ -80,7 +81,7 @@ func (r *Reader) unpredicted(prev *Member, i int) (*Member, int) {
 			return &nothing, end
 		}
 		if field != End {
-			if r.at(end) < ' ' {
+			if r.at(end) < ' ' { // it would never match, and so be learned again each time
 				return &nothing, r.unexpected(end, "a value")
 			}
 			field = l.fields.find(name)
@@ -115,34 +116,6 @@ func (r *Reader) hash(i int) uint64 {
 	return (first ^ bits.RotateLeft64(second, 29)) * 0x9e3779b97f4a7c15 >> (64 - bucketBits)
 }
 
-// member parses what comes before an object's next value. The field is End or unknown.
-func (r *Reader) member(i int, opens bool) (name string, field, end int) {
-	if opens {
-		if r.at(i) != '{' {
-			return "", End, r.nullOr(i, "an object")
-		}
-		i++
-	}
-	i = r.skipSpace(i)
-	if r.at(i) == '}' {
-		return "", End, i + 1
-	}
-	if !opens {
-		if r.at(i) != ',' {
-			return "", End, r.unexpected(i, "',' or '}'")
-		}
-		i = r.skipSpace(i + 1)
-	}
-	if r.at(i) != '"' {
-		return "", End, r.unexpected(i, "a name in quotes")
-	}
-	name, i = r.unquote(i)
-	if i = r.skipSpace(i); r.at(i) != ':' {
-		return "", End, r.unexpected(i, "':'")
-	}
-	return name, unknown, r.skipSpace(i + 1)
-}
-
 func (l *Layout) learn(bucket **Member, text, name string, field int, opens bool) *Member {
 	if l.learned == maxMembers {
 		if l.unlearned++; l.unlearned == relearnAfter {
@@ -161,8 +134,8 @@ func (l *Layout) learn(bucket **Member, text, name string, field int, opens bool
 	}
 	for at, c := range []byte(text[:min(len(text), headBytes)]) {
 		m.head[at/8] |= uint64(c) << (at % 8 * 8)
-		m.mask[at/8] |= 0xff << (at % 8 * 8)
 	}
+	m.mask = [...]uint64{lowBytes(len(text)), lowBytes(len(text) - 8), lowBytes(len(text) - 16)}
 	if len(text) > headBytes {
 		m.size = nothing.size
 	}

@@ -14,7 +14,7 @@ func Next[T any](r *Reader, prev *Member, i int, v *T, got *uint64) (*Member, in
 	return r.next(prev, i, unsafe.Pointer(v), got)
 }
 
-// next is where a decoder spends its time. A call for each name and value would cost half as much again.
+// next is where a decoder spends its time. Anything unusual in a value, errors included, is left to the caller.
 func (r *Reader) next(prev *Member, i int, v unsafe.Pointer, got *uint64) (*Member, int) {
 	for {
 		m := prev.next
@@ -24,21 +24,35 @@ func (r *Reader) next(prev *Member, i int, v unsafe.Pointer, got *uint64) (*Memb
 		}
 		switch op := m.op; {
 		case op >= opString:
-			end := start + 1 + shortLen(special(r.word(start+1)), special(r.word(start+9)))
 			if r.peek(start) != '"' {
 				return r.leave(prev, i)
 			}
-			if r.peek(end) != '"' {
-				if end = r.plainEnd(end); r.at(end) != '"' {
-					return m, start
+			first, second := special(r.word(start+1)), special(r.word(start+9))
+			end := start + 1 + m.width.bytes
+			if m.width.bytes != 0 && r.peek(end) == '"' && first&m.width.mask[0]|second&m.width.mask[1] == 0 {
+				m.width.hit()
+			} else {
+				if end = start + 1 + shortLen(first, second); r.peek(end) != '"' {
+					if end = r.plainEnd(end); r.at(end) != '"' {
+						return m, start
+					}
 				}
+				m.width.miss(end - start - 1)
 			}
 			if op == opString {
 				*(*string)(unsafe.Add(v, m.offset)) = r.between(start+1, end)
 			}
 			i = end + 1
 		case op == opInt:
-			n, end := r.digits(start)
+			var n uint64
+			size, end := m.width.bytes, start+m.width.bytes
+			if size > 8 && !continuesNumber[r.peek(end)] && nonDigits(r.word(start)^zeros)|nonDigits(r.word(end-8)^zeros) == 0 {
+				n = gather(r.word(start)^zeros, size-8)*1e8 + gather(r.word(end-8)^zeros, 8)
+				m.width.hit()
+			} else {
+				n, end = r.digits(start)
+				m.width.miss(end - start)
+			}
 			if !r.isInteger(start, end) || int64(n) < 0 {
 				return r.leave(prev, i)
 			}

@@ -52,6 +52,38 @@ func (r *Reader) skipInside(i, depth int) int {
 	}
 }
 
+// member parses what comes before an object's next value. The field is End or unknown.
+func (r *Reader) member(i int, opens bool) (name string, field, end int) {
+	if opens {
+		if r.at(i) != '{' {
+			return "", End, r.nullOr(i, "an object")
+		}
+		i++
+	}
+	i = r.skipSpace(i)
+	if r.at(i) == '}' {
+		return "", End, i + 1
+	}
+	if !opens {
+		if r.at(i) != ',' {
+			return "", End, r.unexpected(i, "',' or '}'")
+		}
+		i = r.skipSpace(i + 1)
+	}
+	if r.at(i) != '"' {
+		return "", End, r.unexpected(i, "a name in quotes")
+	}
+	if quote := r.plainEnd(i + 1); r.at(quote) == '"' {
+		name, i = r.text[i+1:quote], quote+1
+	} else {
+		name, i = r.unquote(i)
+	}
+	if i = r.skipSpace(i); r.at(i) != ':' {
+		return "", End, r.unexpected(i, "':'")
+	}
+	return name, unknown, r.skipSpace(i + 1)
+}
+
 // element parses what comes before an array's next value, or its end.
 func (r *Reader) element(i int, opens bool) (next int, more bool) {
 	if opens {

@@ -28,15 +28,16 @@ func equal(w uint64, c byte) uint64 {
 
 // special finds a quote, backslash, control character or byte beyond ASCII.
 func special(w uint64) uint64 {
-	// Flipping bit 1 turns the quote into 0x20, next to the control characters.
-	return ((w ^ ones*2) - ones*0x21 | ((w ^ ones*'\\') - ones) | w) & tops
+	// Flipping bit 1 turns the quote into 0x20, next to the control characters. Beyond ASCII,
+	// at least one of the two differences keeps its top bit.
+	return ((w ^ ones*2) - ones*0x21 | ((w ^ ones*'\\') - ones)) & tops
 }
 
-// shortLen returns how many bytes come before the first that is marked in two words, or 16.
+// shortLen returns how many bytes come before the first that is marked in two words, and at most 15.
 // With two at once, no branch depends on the length of a short string.
 func shortLen(first, second uint64) int {
-	n := bits.TrailingZeros64(first) / 8
-	return n + bits.TrailingZeros64(second)/8&-(n/8)
+	unmarked := int64((first-1)&^first) >> 63
+	return bits.TrailingZeros64(first|second&uint64(unmarked)|1<<63)/8 + int(unmarked&8)
 }
 
 // String decodes a string.
@@ -64,7 +65,7 @@ func Bool[T ~bool](r *Reader, i int, p *T) int {
 	return i + size
 }
 
-// boolean reads the literal that starts w, without a branch on which it is. The size is 0 if it is neither.
+// boolean reads the literal that starts w. The size is 0 if it is neither.
 func boolean(w uint64) (value bool, size int) {
 	const trueText, falseText = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24, 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
 	if uint32(w) == trueText {
