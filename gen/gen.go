@@ -20,12 +20,13 @@ import (
 
 // A Result is a generated file that has not been written yet.
 type Result struct {
-	File     string
-	Code     []byte
-	Obsolete []string // files generated under an earlier name of the job
-	Main     bool     // the file has the package's main function
-	Job      *spec.Job
-	Sources  map[string]SourceInfo
+	File        string
+	Code        []byte
+	Obsolete    []string // files generated under an earlier name of the job
+	Main        bool     // the file has the package's main function
+	Constructor string   // the function that the file exports
+	Job         *spec.Job
+	Sources     map[string]SourceInfo
 }
 
 // SourceInfo describes a source's records.
@@ -47,14 +48,14 @@ func Generate(dir string) (*Result, error) {
 	if job == nil {
 		return nil, rendered(mistakes, dir)
 	}
-	// The go command ignores files whose names start with an underscore.
-	r := &Result{File: filepath.Join(dir, strings.TrimLeft(job.Name.Value, "_-")+"_gen.go"), Job: job}
+	r := &Result{File: filepath.Join(dir, job.Name.Value+"_gen.go"), Job: job}
+	r.Constructor = emit.Constructor(job.Name.Value)
 	pkg, err := r.load(dir, &mistakes)
 	if err != nil || pkg == nil {
 		return nil, errors.Join(rendered(mistakes, dir), err)
 	}
 	checked := check.Check(job, pkg, &mistakes)
-	if name := emit.Constructor(job.Name.Value); pkg.Types.Scope().Lookup(name) != nil {
+	if name := r.Constructor; pkg.Types.Scope().Lookup(name) != nil {
 		mistakes.Add(job.Name.Mistake("the package already declares "+name+", which the generated file must", "rename the job or that declaration"))
 	}
 	if len(mistakes) > 0 {
@@ -79,7 +80,7 @@ func (r *Result) load(dir string, mistakes *diag.List) (*load.Package, error) {
 	for _, path := range append([]string{r.File}, r.Obsolete...) {
 		hidden = append(hidden, filepath.Join(abs, filepath.Base(path)))
 	}
-	return load.Dir(abs, hidden, []string{emit.Constructor(r.Job.Name.Value)}, mistakes)
+	return load.Dir(abs, hidden, []string{r.Constructor}, mistakes)
 }
 
 func (r *Result) describe(job *check.Job) {

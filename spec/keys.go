@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -162,7 +163,7 @@ func (p *parser) keyItem(e entry) []Binding {
 	if !field.IsSet() {
 		return nil
 	}
-	if !token.IsIdentifier(field.Value) {
+	if slices.ContainsFunc(strings.Split(field.Value, "."), func(name string) bool { return !token.IsIdentifier(name) }) {
 		p.mistakes.Add(field.Mistake("a part of the key that is not a plain field needs a name",
 			`list fields and named expressions: [Category, {Host: "hostOf(URL)"}]`))
 		return nil

@@ -100,5 +100,7 @@ func (f *feed) poll(p *partition) {
 	b.begin(p)
 	f.loop(b)
 	fail(f.source.quality.judge(b))
-	p.next = p.reader.Position().Offset
+	if n := len(b.raw.Records); n > 0 {
+		p.next = b.raw.Records[n-1].Offset + 1
+	}
 }

@@ -96,9 +96,6 @@ func (c *checker) input(s *Stream, name spec.Text) bool {
 	case f.Stream != nil && c.visiting[f.Stream]:
 		c.report(name, fmt.Sprintf("%s reads %s, which is made from it", s.Out.Name, f.Name), "streams cannot form a cycle; read a source or an earlier stream")
 		return false
-	case slices.Contains(s.From, f):
-		c.report(name, f.Name+" is listed twice, which would count each of its rows twice", "remove one")
-		return false
 	case f.Stream != nil:
 		c.visit(f.Stream)
 	}

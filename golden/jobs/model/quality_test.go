@@ -1,0 +1,51 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/streamgen/streamgen/golden/internal/sim"
+)
+
+func TestBadInputStopsTheJob(t *testing.T) {
+	const good, keyless = `{"key":"k","t":1}`, `{"name":"k","t":1}`
+	type run struct {
+		record string
+		times  int
+	}
+	for name, c := range map[string]struct {
+		input []run
+		set   []string
+		want  string
+	}{
+		"100 invalid":            {input: []run{{good, 1}, {"{", 100}}},
+		"101 invalid":            {input: []run{{good, 1}, {"{", 101}}, want: "101 of the last 102 records are invalid"},
+		"101 within 10,000":      {input: []run{{"{", 100}, {good, 9899}, {"{", 1}}, want: "a partition 0 offset 9999"},
+		"101 within 10,001":      {input: []run{{"{", 100}, {good, 9900}, {"{", 1}}},
+		"a raised limit":         {input: []run{{good, 1}, {"{", 500}}, set: []string{"sources.a.max_invalid=5%"}},
+		"tombstones":             {input: []run{{good, 1}, {"", 20_000}}},
+		"no valid record":        {input: []run{{"{", 3}}, want: "none of its 3 records is valid"},
+		"no record":              {},
+		"9,999 without the key":  {input: []run{{keyless, 9999}, {good, 1}, {keyless, 9999}}},
+		"10,000 without the key": {input: []run{{good, 5}, {keyless, 10_000}}, want: `10000 records in a row, up to a partition 0 offset 10004, lack the field "key"`},
+		"an overflow":            {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}}, want: "stream totals: making the row for 1970-01-01T00:00:00.099999999Z: integer overflow"},
+		"an overflow undone":     {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}, {`{"key":"k","n":-9223372036854775807,"t":1}`, 1}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("TMPDIR", t.TempDir())
+			w := sim.New(1)
+			for _, r := range c.input {
+				for range r.times {
+					w.Partition("a", 0).Add(r.record)
+				}
+			}
+			j := w.Connect(NewModelJob())
+			j.Options.Bounded, j.Options.Set = true, c.set
+			err := w.Run(t.Context(), j, nil)
+			if got := fmt.Sprint(err); (err == nil) != (c.want == "") || !strings.Contains(got, c.want) {
+				t.Errorf("got error %v, want %q", err, c.want)
+			}
+		})
+	}
+}
