@@ -68,8 +68,8 @@ func Storable(t types.Type, pkg *types.Package) error { return storable(t, pkg, 
 
 func storable(t types.Type, pkg *types.Package, seen *typeutil.Map) error {
 	name := types.TypeString(t, types.RelativeTo(pkg))
-	if named, ok := t.(*types.Named); ok && isHidden(named.Obj(), pkg) {
-		return fmt.Errorf("the type %s is not exported", name)
+	if named, ok := t.(*types.Named); ok && !names.CanSpell(named, pkg) {
+		return fmt.Errorf("the type %s is internal or not exported", name)
 	}
 	if seen.Set(t, true) != nil || leaf(t, pkg) != "" {
 		return nil

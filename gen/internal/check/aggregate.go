@@ -186,7 +186,7 @@ func (t *tree) aggregate(call *ast.CallExpr) *Aggregate {
 		t.blame(call, "wrong number of arguments for "+name, "write "+usage)
 		return nil
 	}
-	before, perRow := len(*t.mistakes), scope{row: s.In, rowtime: true}
+	before, perRow := len(*t.mistakes), s.perRow()
 	var of []types.Type
 	for _, arg := range args {
 		if e := t.bind(t, arg, perRow).value(); e != nil {
@@ -208,6 +208,9 @@ func (t *tree) aggregate(call *ast.CallExpr) *Aggregate {
 	for _, kept := range a.TypeArgs {
 		if err := bingen.Storable(kept, t.Types); err != nil {
 			t.blame(call, name+" must store its value, but "+err.Error(), "aggregate a plain field of it instead")
+			return nil
+		}
+		if !t.spells(call, kept) {
 			return nil
 		}
 	}

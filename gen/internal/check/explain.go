@@ -59,6 +59,10 @@ func (t *tree) typeMistake(err error) {
 		fix = diag.Suggest(id.Name, t.members(selector.X))
 	case id != nil && cause == "undefined: "+id.Name:
 		cause, fix = t.undefined(id.Name, selector != nil)
+	case strings.Contains(cause, "does not satisfy ~bool"):
+		cause, fix = "the first argument of cond must be a bool", "compare it, as in cond(X != 0, then, else)"
+	case strings.HasPrefix(cause, "cannot use nil") && strings.HasSuffix(cause, "to cond"):
+		fix = "make the other branch a pointer, as in cond(condition, new(x), nil)"
 	case strings.Contains(cause, "types *") || strings.Contains(cause, "type *") || strings.Contains(cause, "and *"):
 		fix = "a pointer may be nil: write X != nil && *X > 0, or cond(X != nil, *X, 0)"
 	case strings.Contains(cause, "mismatched types"):

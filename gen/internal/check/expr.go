@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/streamgen/streamgen/gen/internal/names"
 	"github.com/streamgen/streamgen/spec"
 )
 
@@ -75,9 +76,22 @@ func (t *tree) blame(n ast.Node, cause, fix string) {
 	t.mistakes.Add(t.text.MistakeAt(t.file.Offset(n.Pos()), t.file.Offset(n.End()), cause, fix))
 }
 
+// spells reports whether generated code can name the type that it needs for a node, and blames the node if not.
+func (t *tree) spells(n ast.Node, typ types.Type) bool {
+	ok := names.CanSpell(typ, t.Types)
+	if !ok {
+		t.blame(n, "generated code cannot name "+t.typeName(typ)+", which is internal or not exported", "convert the value to a type that the job's package can name")
+	}
+	return ok
+}
+
 // expr summarizes a tree that has passed the type checker.
 func (t *tree) expr() *Expr {
 	e := &Expr{Source: t.source(t.root.Pos(), t.root.End()), Type: types.Default(t.info.TypeOf(t.root)), Parts: t.cut(t.root), Bare: t.path(t.root)}
+	if tv := t.info.Types[t.root]; tv.Value == nil && Is(tv.Type, types.IsUntyped) && Is(tv.Type, IsNumber) {
+		// A shift such as 1 << N would take its type from wherever generated code puts it.
+		e.Parts = slices.Concat([]Part{Code(e.Type.String() + "(")}, e.Parts, []Part{Code(")")})
+	}
 	ast.Inspect(t.root, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Ident:

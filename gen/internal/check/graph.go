@@ -141,9 +141,9 @@ func (c *checker) structType(name spec.Text) types.Type {
 		if !ok || pkg != c.Types && !obj.Exported() {
 			continue
 		}
-		named, _ := obj.Type().(*types.Named)
+		named, _ := obj.Type().(interface{ TypeParams() *types.TypeParamList })
 		_, isStruct := obj.Type().Underlying().(*types.Struct)
-		switch usable := isStruct && (named == nil || named.TypeParams() == nil); {
+		switch usable := isStruct && (named == nil || named.TypeParams().Len() == 0); {
 		case usable && known == typeName:
 			return obj.Type()
 		case usable:

@@ -14,6 +14,7 @@ import (
 // A scope says what an expression may name, besides the package's declarations and imports.
 type scope struct {
 	row     types.Type // its fields, and event
+	decoded bool       // the row is as a source decoded it, so a field that no record fills is a mistake
 	rowtime bool
 	window  bool
 	grouped *Stream // its keys and aggregates
@@ -88,7 +89,10 @@ func (t *tree) declareName(name string) {
 type condFunc struct{}
 
 func (t *tree) declareCond(name string, branch types.Type, params ...*types.TypeParam) {
-	f := t.newFunc(name, params, t.tuple(types.Typ[types.Bool], branch, branch), t.tuple(branch))
+	anyBool := types.NewInterfaceType(nil, []types.Type{types.NewUnion([]*types.Term{types.NewTerm(true, types.Typ[types.Bool])})})
+	anyBool.MarkImplicit()
+	condition := types.NewTypeParam(types.NewTypeName(token.NoPos, t.Types, "Condition", nil), anyBool)
+	f := t.newFunc(name, append(params, condition), t.tuple(condition, branch, branch), t.tuple(branch))
 	if t.names.Insert(f) == nil {
 		t.parts[f] = condFunc{}
 	}
@@ -116,7 +120,15 @@ func (t *tree) tuple(of ...types.Type) *types.Tuple {
 func (t *tree) replaceGrouped(cursor *astutil.Cursor) bool {
 	s := t.scope.grouped
 	node, ok := cursor.Node().(ast.Expr)
-	if _, isName := node.(*ast.Ident); s == nil || !ok || isName {
+	if s == nil || !ok {
+		return true
+	}
+	switch node.(type) {
+	case *ast.Ident, *ast.BasicLit:
+		return true
+	}
+	switch cursor.Parent().(type) {
+	case *ast.DeferStmt, *ast.GoStmt: // these take a call, not a variable
 		return true
 	}
 	text := t.source(node.Pos(), node.End())
@@ -198,6 +210,14 @@ func (t *tree) renameConds(node ast.Expr, name string) {
 func (t *tree) finish() *Expr {
 	before := len(*t.mistakes)
 	ast.PreorderStack(t.root, nil, func(n ast.Node, outer []ast.Node) bool {
+		if call, ok := n.(*ast.CallExpr); ok && t.isCond(call) {
+			t.spells(call, t.info.TypeOf(call))
+		}
+		x, _ := n.(ast.Expr)
+		if path := t.path(x); t.scope.decoded && t.job.isNeverRead(t.scope.row, path) {
+			t.blame(n, path.String()+" is never read from a record, so it is always zero", `export the field, and drop any json:"-"`)
+			return false
+		}
 		id, _ := n.(*ast.Ident)
 		switch t.parts[t.info.Uses[id]].(type) {
 		case condFunc:

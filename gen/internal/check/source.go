@@ -11,7 +11,7 @@ func (c *checker) source(s *Source) {
 	if s.Out.Type == nil {
 		return
 	}
-	c.onWire(s.Out)
+	c.job.Shapes.CheckRecord(c.job.Shapes.Of(s.Out.Type))
 	t := c.parse(s.Spec.Time, scope{row: s.Out.Type})
 	if s.Time = t.value(); s.Time == nil {
 		return
@@ -51,6 +51,32 @@ func (j *Job) IsDecoded(p Path) bool {
 		}
 	}
 	return true
+}
+
+// isNeverRead reports whether neither the decoder nor a type's own method fills a field of a source's type.
+func (j *Job) isNeverRead(record types.Type, p Path) bool {
+	owner := j.Shapes.Of(record)
+	for _, field := range p {
+		switch wire := j.Shapes.FieldOf(field); {
+		case owner.Unmarshaler:
+			return false
+		case wire != nil:
+			owner = wire.Type.Leaf()
+		case !field.Embedded():
+			return true
+		}
+	}
+	return false
+}
+
+// areDecoded reports whether the rows of all the feeds are as their sources decoded them.
+func areDecoded(feeds []*Feed) bool {
+	return !slices.ContainsFunc(feeds, func(f *Feed) bool {
+		if s := f.Stream; s != nil {
+			return f != s.Late && s.Spec.Type.IsSet() || !areDecoded(s.From)
+		}
+		return f != f.Source.Out
+	})
 }
 
 // IsOptional reports whether the struct says that a record may lack the field.

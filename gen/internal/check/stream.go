@@ -5,18 +5,16 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
-	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/spec"
 	"github.com/streamgen/streamgen/spec/diag"
 )
 
 // stream checks the expressions of a stream whose input type is known.
 func (c *checker) stream(s *Stream) {
-	def, perRow := s.Spec, scope{row: s.In, rowtime: true}
-	s.Where = c.parse(def.Where, perRow).condition()
-	keyed := c.key(s, perRow)
+	def := s.Spec
+	s.Where = c.parse(def.Where, s.perRow()).condition()
+	keyed := c.key(s, s.perRow())
 	switch {
 	case def.Broken:
 		return
@@ -32,7 +30,7 @@ func (c *checker) stream(s *Stream) {
 		return
 	}
 	if def.Type.IsSet() && keyed {
-		in := perRow
+		in := scope{row: s.In, rowtime: true} // a copy of an empty field does no harm
 		if s.IsStep() {
 			in = scope{grouped: s, rowtime: true, window: true}
 		}
@@ -40,6 +38,9 @@ func (c *checker) stream(s *Stream) {
 	}
 	s.Having = c.parse(def.Having, scope{row: s.Out.Type, rowtime: true, window: s.IsStep()}).condition()
 }
+
+// perRow is the scope of what filters, keys or aggregates the stream's input.
+func (s *Stream) perRow() scope { return scope{row: s.In, decoded: areDecoded(s.From), rowtime: true} }
 
 // key reports whether all parts of the key are right.
 func (c *checker) key(s *Stream, in scope) bool {
@@ -54,8 +55,9 @@ func (c *checker) key(s *Stream, in scope) bool {
 			name = e.Bare.Last().Name()
 		}
 		switch elem, _ := Deref(e.Type); {
-		case !isKeyable(elem) || bingen.Storable(elem, c.Types) != nil:
+		case !isKeyable(elem):
 			t.blame(t.root, fmt.Sprintf("a key must be %s, but this is %s", takesKeyable, c.typeName(e.Type)), "list the fields that identify it instead")
+		case !t.spells(t.root, e.Type):
 		case slices.ContainsFunc(s.Key, func(k *KeyPart) bool { return k.Name == name }):
 			t.blame(t.root, "the key already has a part named "+name, "remove one, or name it, as in {Other: "+e.Source+"}")
 		default:
@@ -128,7 +130,7 @@ func (c *checker) assign(s *Stream, field Path, t *tree) {
 			return
 		}
 	}
-	if a.Value == nil {
+	if a.Value == nil || (a.Box || a.Convert) && !t.spells(t.root, elem) {
 		return
 	}
 	for _, part := range a.Value.Parts {
@@ -181,11 +183,10 @@ func (c *checker) sameScale(s *Stream, a *Assignment, t *tree) {
 			e = part.Expr
 		}
 	}
-	if e.Bare == nil || !strings.Contains(s.Out.Type.Underlying().String(), "decimal=") {
+	if e.Bare == nil {
 		return
 	}
-	c.onWire(s.Out)
-	from, to := c.job.Shapes.TagOf(e.Bare.Last()).Decimal, c.job.Shapes.TagOf(a.Field.Last()).Decimal
+	from, to := c.job.Shapes.TagAt(s.In, e.Bare).Decimal, c.job.Shapes.TagAt(s.Out.Type, a.Field).Decimal
 	if from >= 0 && to >= 0 && from != to {
 		t.blame(t.root, fmt.Sprintf("%s has decimal=%d but the field %s has decimal=%d, so the point would move", e.Bare, from, a.Field, to),
 			"give both the same decimal, or multiply by the power of ten between them")

@@ -69,8 +69,9 @@ func (e *emitter) keyParts(s *check.Stream) (code []jen.Code, parts map[*check.K
 	if !isPlainKey(s.Key) {
 		code = append(code, e.local("parts").Op(":=").Add(e.rt("codec/keywire", "Reader")).Call(key))
 	}
+	variables := memberNamer("key") // Host and host are two parts
 	for _, part := range needed {
-		v := e.local(methodName("key", part.Name))
+		v := e.local(variables.Global(methodName("key", part.Name)))
 		parts[part] = v
 		if isPlainKey(s.Key) {
 			return append(code, jen.Add(v).Op(":=").Add(e.names.Type(part.Expr.Type)).Call(key)), parts

@@ -67,6 +67,7 @@ func Dir(dir string, hidden, generated []string, mistakes *diag.List) (*Package,
 	files := p.parse(root.GoFiles, mistakes)
 	if len(*mistakes) == before {
 		p.check(root.PkgPath, files, imports, generated, mistakes)
+		p.checkPredeclared(mistakes)
 	}
 	if len(*mistakes) > before {
 		return nil, nil
@@ -131,6 +132,19 @@ func (p *Package) check(path string, files []*ast.File, imports types.Importer, 
 		}
 	}}
 	p.Types, _ = config.Check(path, p.Fset, files, nil) // its errors went to config.Error
+}
+
+// spared are the predeclared names that generated code does without, and that a package may therefore take.
+var spared = strings.Fields("any cap clear close comparable complex copy delete imag iota make max min panic print println real recover")
+
+func (p *Package) checkPredeclared(mistakes *diag.List) {
+	for _, name := range types.Universe.Names() {
+		if obj := p.Types.Scope().Lookup(name); obj != nil && !slices.Contains(spared, name) {
+			mistake := goMistake(p.Fset.Position(obj.Pos()), "this hides Go's own "+name+", which generated code needs")
+			mistake.Width, mistake.Fix = len(name), "rename it, or move the job to a package of its own"
+			mistakes.Add(mistake)
+		}
+	}
 }
 
 // addImports includes blank imports, which are how a package imports something for its expressions alone.

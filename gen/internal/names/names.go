@@ -79,46 +79,6 @@ func (n *Namer) qual(path, pkgName, name string) *jen.Statement {
 	return jen.Qual(path, name)
 }
 
-// Type spells a type.
-func (n *Namer) Type(t types.Type) *jen.Statement {
-	switch t := t.(type) {
-	case *types.Alias:
-		return n.instance(t.Obj(), t.TypeArgs())
-	case *types.Named:
-		return n.instance(t.Obj(), t.TypeArgs())
-	case *types.Pointer:
-		return jen.Op("*").Add(n.Type(t.Elem()))
-	case *types.Slice:
-		return jen.Index().Add(n.Type(t.Elem()))
-	case *types.Array:
-		return jen.Index(jen.Lit(int(t.Len()))).Add(n.Type(t.Elem()))
-	case *types.Map:
-		return jen.Map(n.Type(t.Key())).Add(n.Type(t.Elem()))
-	case *types.Struct:
-		return jen.StructFunc(func(g *jen.Group) {
-			for i := range t.NumFields() {
-				field := g.Null()
-				if !t.Field(i).Embedded() {
-					field.Id(t.Field(i).Name())
-				}
-				field.Add(n.Type(t.Field(i).Type()))
-				if t.Tag(i) != "" {
-					field.Lit(t.Tag(i))
-				}
-			}
-		})
-	}
-	return jen.Id(types.TypeString(types.Default(t), types.RelativeTo(n.pkg)))
-}
-
-func (n *Namer) instance(obj *types.TypeName, args *types.TypeList) *jen.Statement {
-	return n.Object(obj).TypesFunc(func(g *jen.Group) {
-		for arg := range args.Types() {
-			g.Add(n.Type(arg))
-		}
-	})
-}
-
 // Exported turns a name such as order_stats into OrderStats.
 func Exported(name string) string {
 	var b strings.Builder
@@ -140,9 +100,4 @@ func Unexported(name string) string {
 		letters[i] = unicode.ToLower(letters[i])
 	}
 	return string(letters)
-}
-
-// CanName reports whether the file may refer to a declaration or field.
-func (n *Namer) CanName(obj types.Object) bool {
-	return obj.Exported() || obj.Pkg() == nil || obj.Pkg() == n.pkg
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+
+	"github.com/streamgen/streamgen/gen/internal/names"
 )
 
 // metaTypes says which types each part of a record can fill.
@@ -60,21 +62,34 @@ func (s *Set) checkTag(f *Field) {
 }
 
 func (s *Set) checkMeta(f *Field) {
-	const fix = "move it to the record's own struct, or to one embedded without a pointer"
-	for _, nested := range f.Type.Leaf().Fields {
-		if nested.Tag.Meta != "" {
-			s.report(nested.Var(), fmt.Sprintf("a meta field cannot be filled inside the field %s", f.Var().Name()), fix)
-		}
-	}
-	meta, ok := metaTypes[f.Tag.Meta]
-	if !ok {
-		return
-	}
-	if !meta.fits(f.Type) {
+	if meta, ok := metaTypes[f.Tag.Meta]; ok && !meta.fits(f.Type) {
 		s.report(f.Var(), fmt.Sprintf("meta=%s cannot fill %s", f.Tag.Meta, s.spell(f.Type.Go)), "make the field "+meta.names)
 	}
-	if slices.ContainsFunc(f.Path[:len(f.Path)-1], func(v *types.Var) bool { return isPointer(v.Type()) }) {
-		s.report(f.Var(), "a meta field cannot be filled through an embedded pointer", fix)
+}
+
+// CheckRecord reports the meta fields of a source's type that lie where a record cannot fill them.
+func (s *Set) CheckRecord(record *Type) {
+	const fix = "move it to the record's own struct, or to one embedded without a pointer"
+	seen := map[*Type]bool{}
+	var inside func(outer *Field)
+	inside = func(outer *Field) {
+		leaf := outer.Type.Leaf()
+		if seen[leaf] {
+			return
+		}
+		seen[leaf] = true
+		for _, f := range leaf.Fields {
+			if f.Tag.Meta != "" {
+				s.report(f.Var(), "a meta field cannot be filled inside the field "+outer.Var().Name(), fix)
+			}
+			inside(f)
+		}
+	}
+	for _, f := range record.Fields {
+		if f.Tag.Meta != "" && slices.ContainsFunc(f.Path[:len(f.Path)-1], func(v *types.Var) bool { return isPointer(v.Type()) }) {
+			s.report(f.Var(), "a meta field cannot be filled through an embedded pointer", fix)
+		}
+		inside(f)
 	}
 }
 
@@ -120,12 +135,10 @@ func (t *Type) find(match func(*Type) bool) *Type {
 
 func (s *Set) canSpell(t types.Type) bool {
 	named, ok := t.(*types.Named)
-	return !ok || s.canName(named.Obj())
+	return !ok || names.CanSpell(named, s.pkg)
 }
 
-func (s *Set) canName(obj types.Object) bool {
-	return obj.Exported() || obj.Pkg() == nil || obj.Pkg() == s.pkg
-}
+func (s *Set) canName(obj types.Object) bool { return names.Visible(obj, s.pkg) }
 
 func (s *Set) spell(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {

@@ -4,6 +4,8 @@ package shape
 import (
 	"go/token"
 	"go/types"
+	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -111,6 +113,20 @@ func (s *Set) TagOf(field *types.Var) Tag {
 		return tag
 	}
 	return NoTag
+}
+
+// TagAt returns the stream tag of the field that path leads to from a struct, which need not be on the wire.
+func (s *Set) TagAt(t types.Type, path []*types.Var) Tag {
+	field := path[len(path)-1]
+	if len(path) > 1 {
+		t = path[len(path)-2].Type()
+	}
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	owner := t.Underlying().(*types.Struct)
+	i := slices.IndexFunc(slices.Collect(owner.Fields()), func(v *types.Var) bool { return v.Id() == field.Id() })
+	return s.parseTag(field, reflect.StructTag(owner.Tag(i)))
 }
 
 // FieldOf returns a field of any type that Of has seen, or nil if it is not on the wire.

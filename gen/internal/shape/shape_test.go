@@ -70,6 +70,7 @@ func shapeOf(t *testing.T, fields string) (*shape.Set, *shape.Type, diag.List) {
 	set := shape.NewSet(compiler.fset, pkg, &mistakes)
 	goType := pkg.Scope().Lookup("T").Type()
 	set.Of(types.NewSlice(goType))
+	set.CheckRecord(set.Of(goType))
 	return set, set.Of(goType), mistakes
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/stream"
 	"github.com/streamgen/streamgen/runtime/window"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -29,12 +30,14 @@ func NewAwkwardJob() *job2.Job {
 		Graph: engine2.Graph{
 			Name: "awkward",
 			Sources: []engine2.Source{
-				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took"}, Keep: true},
+				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},
 			Steps: []engine2.Step{
 				{Name: "func", Inputs: []string{"type"}},
+				{Name: "corners", Inputs: []string{"type"}},
 			},
 			Sinks: []engine2.Sink{
+				{Name: "corners"},
 				{Name: "summaries"},
 				{Name: "echoes"},
 				{Name: "reasons"},
@@ -45,6 +48,7 @@ func NewAwkwardJob() *job2.Job {
 			"sources.type.kafka.brokers":   "none",
 			"sources.type.kafka.topic":     "hits",
 			"sources.type.watermark.bound": "1s",
+			"sinks.corners.stdout":         "",
 			"sinks.summaries.stdout":       "",
 			"sinks.echoes.stdout":          "",
 			"sinks.reasons.stdout":         "",
@@ -69,6 +73,11 @@ type awkwardWorker struct {
 	echoesSink          *engine2.Outlet
 	reasonsRow          Reason
 	reasonsSink         *engine2.Outlet
+	corners             *window.Fixed[cornersAcc]
+	cornersLateSink     *engine2.Outlet
+	cornersRow          Corner
+	cornersSink         *engine2.Outlet
+	blanksRow           Blank
 }
 
 func wireAwkward(base *engine2.Worker) {
@@ -80,6 +89,9 @@ func wireAwkward(base *engine2.Worker) {
 	w2.summariesSink = w2.Outlet("summaries")
 	w2.echoesSink = w2.Outlet("echoes")
 	w2.reasonsSink = w2.Outlet("reasons")
+	w2.corners = window.NewFixed(w2.Port("corners"), window.Tumbling(24*time.Hour), (*cornersAcc).merge, w2.fireCorners)
+	w2.cornersLateSink = w2.Outlet("corners.late")
+	w2.cornersSink = w2.Outlet("corners")
 }
 
 // readType decodes a batch of sources.type. Its strings borrow from the batch.
@@ -107,6 +119,8 @@ func (w2 *awkwardWorker) readType(b2 *engine2.Batch) {
 		if b2.Accept(eventtime.FromTime(*in2.At), seen) {
 			w2.toFunc(in2)
 			w2.to2ndEcho(in2)
+			w2.toCorners(in2)
+			w2.toBlanks(in2)
 		}
 	}
 }
@@ -272,6 +286,79 @@ func (w2 *awkwardWorker) toReasons(in2 *stream.Invalid) {
 	w2.reasonsSink.Put(appendReason(w2.reasonsSink.Lines, out2))
 }
 
+type cornersAcc struct {
+	count  agg2.Count            // count()
+	spread agg2.Stddev           // stddev(1 << len(Tenant[:]))
+	last   agg2.Last[Hit, int64] // last(*event)
+}
+
+func (acc2 *cornersAcc) merge(other *cornersAcc) {
+	acc2.count.Merge(&other.count)
+	acc2.spread.Merge(&other.spread)
+	acc2.last.Merge(&other.last)
+}
+
+// toCorners takes a row into streams.corners.
+func (w2 *awkwardWorker) toCorners(in2 *Hit) {
+	if !(func() func(*regexp.Regexp, ...time.Month) (int, error) {
+		if Loud(true) {
+			return Pick
+		}
+		return nil
+	}() != nil && func() chan<- (<-chan (time.Time)) {
+		if true {
+			return Feed
+		}
+		return nil
+	}() == nil && func() interface {
+		At(time.Month) time.Time
+	} {
+		if true {
+			return Timed
+		}
+		return nil
+	}() == nil) {
+		return // where: cond(Loud(true), Pick, nil) != nil && cond(true, Feed, nil) == nil && cond(true, Timed, nil) == nil
+	}
+	w2.Key.Bool(in2.Where.X > 100)
+	w2.Key.Bool(in2.Where.Y > 100)
+	w2.Key.Int(int64(1))
+	acc2 := w2.corners.At(w2.Key.Take())
+	if acc2 == nil {
+		w2.cornersLateSink.Put(appendHit(w2.cornersLateSink.Lines, in2))
+		return
+	}
+	acc2.count.Add()
+	acc2.spread.Add(float64(int(1 << len(in2.Tenant[:]))))
+	if acc2.last.Add(*in2, int64(w2.Time), w2.Stamp) {
+		acc2.last.Value = binwire.Clone(acc2.last.Value, codeHit)
+	}
+}
+
+// fireCorners makes the row of streams.corners for one key and window.
+func (w2 *awkwardWorker) fireCorners(key2 string, acc2 *cornersAcc, win2 stream.Window) {
+	parts := keywire.Reader(key2)
+	keyFar := parts.Bool()
+	keyFar2 := parts.Bool()
+	out2 := &w2.cornersRow
+	out2.Near = !keyFar && !keyFar2
+	out2.Next = acc2.count.Result() + 1
+	out2.Spread = acc2.spread.Result()
+	out2.Last = acc2.last.Result()
+	if !(out2.Last.Path != "") {
+		return // having: Last.Path != ""
+	}
+	w2.cornersSink.Put(appendCorner(w2.cornersSink.Lines, out2))
+}
+
+// toBlanks takes a row into streams.blanks.
+func (w2 *awkwardWorker) toBlanks(in2 *Hit) {
+	out2 := &w2.blanksRow
+	if !(out2 != nil) {
+		return // having: event != nil
+	}
+}
+
 var pointFields = jsonwire.FieldsOf(func(v *Point) []jsonwire.Field {
 	return []jsonwire.Field{
 		{Name: "X"},
@@ -396,6 +483,9 @@ func (d *hitDecoder) readPoint(i int, v *Point) int {
 			}
 			i = jsonwire.Int(r, i, &v.X)
 		case 1:
+			if !r.IsNull(i) {
+				d.seen |= 0b1000000
+			}
 			i = jsonwire.Int(r, i, &v.Y)
 		case jsonwire.End:
 			return i
@@ -595,6 +685,51 @@ func appendReason(b2 []byte, v *Reason) ([]byte, error) {
 	b2 = scalar.AppendInt(b2, v.Offset)
 	b2 = append(b2, `,"raw":`...)
 	b2 = jsonwire.AppendString(b2, v.Raw)
+	b2 = append(b2, '}')
+	return b2, nil
+}
+
+func codeOrigin(c *binwire.Coder, v *Origin) {
+	binwire.String(c, &v.Topic)
+	binwire.Int(c, &v.Partition)
+	binwire.Int(c, &v.Offset)
+	binwire.Pointer(c, &v.RecordKey, binwire.String)
+	binwire.Blob(c, &v.Trace)
+	binwire.Int(c, &v.Sent)
+}
+
+func codePoint(c *binwire.Coder, v *Point) {
+	binwire.Int(c, &v.X)
+	binwire.Int(c, &v.Y)
+}
+
+func codeHit(c *binwire.Coder, v *Hit) {
+	codeOrigin(c, &v.Origin)
+	binwire.String(c, &v.Path)
+	binwire.String(c, &v.Region)
+	codePoint(c, &v.Where)
+	binwire.Slice(c, &v.Tags, binwire.String)
+	binwire.Array(c, (&v.Tenant)[:], binwire.Int)
+	binwire.Int(c, &v.Size)
+	binwire.Pointer(c, &v.Ratio, binwire.Float)
+	binwire.Int(c, &v.Took)
+	binwire.Pointer(c, &v.At, binwire.Time)
+}
+func appendCorner(b2 []byte, v *Corner) ([]byte, error) {
+	var err error
+	start := len(b2)
+	b2 = append(b2, `{"near":`...)
+	b2 = strconv.AppendBool(b2, v.Near)
+	b2 = append(b2, `,"next":`...)
+	b2 = scalar.AppendInt(b2, v.Next)
+	b2 = append(b2, `,"spread":`...)
+	if b2, err = scalar.AppendFloat(b2, v.Spread); err != nil {
+		return b2[:start], jsonwire.InField("spread", err)
+	}
+	b2 = append(b2, `,"last":`...)
+	if b2, err = appendHit(b2, &v.Last); err != nil {
+		return b2[:start], jsonwire.InField("last", err)
+	}
 	b2 = append(b2, '}')
 	return b2, nil
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
@@ -27,8 +26,6 @@ func (s *session) build(ctx context.Context) (string, error) {
 	return binary, nil
 }
 
-var constructor = regexp.MustCompile(`(?m)^func (New\w+)\(\)`)
-
 // launcher returns the arguments that make go build run an embedded job in place of its application.
 // The file that does so exists only in an overlay.
 func (s *session) launcher(ctx context.Context) ([]string, error) {
@@ -40,13 +37,12 @@ func (s *session) launcher(ctx context.Context) ([]string, error) {
 	}
 	about := strings.Split(string(out), "\n")
 	name, importPath, dir := about[0], about[1], about[2]
-	newJob := constructor.FindSubmatch(s.Code)[1]
 
 	target := "./streamgen_dev"
-	code := fmt.Sprintf("package main\n\nimport job %q\n\nfunc main() { job.%s().Main() }\n", importPath, newJob)
+	code := fmt.Sprintf("package main\n\nimport job %q\n\nfunc main() { job.%s().Main() }\n", importPath, s.Constructor)
 	if name == "main" {
 		// A main package cannot be imported. Main exits, so the application's own main never starts.
-		target, code = ".", fmt.Sprintf("package main\n\nfunc init() { %s().Main() }\n", newJob)
+		target, code = ".", fmt.Sprintf("package main\n\nfunc init() { %s().Main() }\n", s.Constructor)
 	}
 	source, overlay := filepath.Join(s.temp, "launcher.go"), filepath.Join(s.temp, "overlay.json")
 	// Files are initialized in name order, and the package's own must come first.
