@@ -131,10 +131,21 @@ type orderDecoder struct {
 
 func (d *orderDecoder) decode(data []byte, v *Order) (uint64, error) {
 	*v = Order{}
-	d.seen = 0
 	r := &d.reader
 	r.Recycle()
 	i := r.Begin(data)
+	if c, ok := r.InOrder(); ok {
+		c = c.After(`{"orderId":`).Text(&v.OrderID)
+		c = c.After(`,"category":`).Text(&v.Category)
+		c = c.After(`,"amount":`).Float(&v.Amount)
+		c = c.After(`,"eventTime":`).Int(&v.EventTime)
+		c = c.After(`,"isTest":`).Bool(&v.IsTest)
+		if r.Whole(c.AfterShort("}")) {
+			return 0b11, nil
+		}
+		*v = Order{}
+	}
+	d.seen = 0
 	i = d.readOrder(i, v)
 	return d.seen, r.Finish(i)
 }

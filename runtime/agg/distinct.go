@@ -8,8 +8,8 @@ import (
 // Distinct counts different values exactly, by their key bytes.
 type Distinct struct{ set state.Table[struct{}] }
 
-func (a *Distinct) Add(key string)    { a.set.At(state.KeyOf(key)) }
-func (a *Distinct) Merge(o *Distinct) { a.set.Merge(&o.set, func(_, _ *struct{}) {}) }
+func (a *Distinct) Add(key string)    { a.set.AtText(key) }
+func (a *Distinct) Merge(o *Distinct) { a.set.Merge(&o.set, nil, func(_, _ *struct{}) {}) }
 func (a *Distinct) Result() int64     { return int64(a.set.Len()) }
 
 func (a *Distinct) Code(c *binwire.Coder) {

@@ -4,6 +4,7 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math"
 
@@ -18,6 +19,9 @@ const (
 	// NoTimestamp is the Timestamp of a record that has none.
 	NoTimestamp = math.MaxInt64
 )
+
+// ErrTooLarge is why a record over MaxRecordBytes is invalid.
+var ErrTooLarge = errors.New("the record is larger than 16 MiB")
 
 // Env is what a connector may know about the run.
 type Env struct {
@@ -85,7 +89,7 @@ type Batch struct {
 
 // A Record is one raw message or line.
 type Record struct {
-	Value     []byte // empty for a tombstone or a blank line; longer than MaxRecordBytes, and maybe cut, if too large
+	Value     []byte // empty for a tombstone; if too large, which decoders refuse, it may be cut but is longer than MaxRecordBytes
 	Key       []byte // nil if there is none
 	Headers   Headers
 	Offset    int64

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"time"
@@ -26,7 +27,8 @@ type Batch struct {
 	bound     time.Duration
 	maxFuture time.Duration
 	now       eventtime.Time
-	watched   uint64 // the bits of all watched fields
+	earliest  eventtime.Time // below this, taking off the bound would overflow
+	watched   uint64         // the bits of all watched fields
 
 	notes []note // about the records that were not plain, valid events
 }
@@ -36,6 +38,7 @@ func (b *Batch) begin(p *partition) {
 	b.index, b.feed, b.partition, b.notes = 0, f, p, b.notes[:0]
 	b.bound, b.maxFuture = settings.Bound, settings.MaxFuture
 	b.now = eventtime.FromTime(f.worker.run.Clock.Now())
+	b.earliest = eventtime.Min + eventtime.Time(b.bound)
 	b.watched = 1<<len(f.source.Watched) - 1
 	b.row.Stamp = eventtime.Stamp{Origin: p.origin}
 	if f.source.Keep {
@@ -49,7 +52,7 @@ func (b *Batch) detach() {
 	for _, r := range b.raw.Records {
 		size += len(r.Value) + len(r.Key) + len(r.Headers)
 	}
-	memory := make([]byte, 0, size)
+	memory := make([]byte, 0, size+64) // decoders read a little past a value
 	move := func(bytes []byte) []byte {
 		if bytes == nil {
 			return nil
@@ -63,47 +66,47 @@ func (b *Batch) detach() {
 	}
 }
 
-var errTooLarge = fmt.Errorf("the record is larger than %d MiB", connector.MaxRecordBytes>>20)
-
-// Next moves to the next record that has a value to decode.
+// Next moves to the next record.
 func (b *Batch) Next() bool {
-	for b.index < len(b.raw.Records) {
-		b.Record = &b.raw.Records[b.index]
-		b.index++
-		switch n := len(b.Value); {
-		case n == 0:
-			b.notes = append(b.notes, note{index: b.index - 1, blank: true})
-		case n > connector.MaxRecordBytes:
-			b.Value = b.Value[:64<<10] // enough to tell what it was
-			b.Reject(errTooLarge)
-		default:
-			return true
-		}
+	if uint(b.index) >= uint(len(b.raw.Records)) {
+		return false
 	}
-	b.Record = nil
-	return false
+	b.Record = &b.raw.Records[b.index]
+	b.index++
+	return true
 }
 
 // Accept makes the record the worker's current row, at time t, and moves the partition's watermark.
 // If t cannot be right it rejects the record instead. seen says which watched fields the record has.
 func (b *Batch) Accept(t eventtime.Time, seen uint64) bool {
+	if t > b.now || t <= b.earliest || seen != b.watched || b.Timestamp != connector.NoTimestamp && int64(t)/1e6 > b.Timestamp {
+		return b.acceptUnusual(t, seen)
+	}
+	b.take(t, t-eventtime.Time(b.bound))
+	return true
+}
+
+func (b *Batch) take(t, w eventtime.Time) {
+	p, row := b.partition, b.row
+	row.Time, row.Stamp.W, row.Stamp.Seq = t, p.w, b.Offset
+	p.w = max(p.w, w)
+}
+
+func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 	// An event moves the watermark no further than the clock or its record's own timestamp,
 	// so that one producer's fast clock cannot make the others late.
-	trusted := min(b.now, eventtime.FromInt(b.Timestamp, time.Millisecond))
-	if t <= trusted && t != eventtime.Min {
-		trusted = t
-	} else if err := b.checkTime(t, trusted); err != nil {
+	trusted := min(t, b.now, eventtime.FromInt(b.Timestamp, time.Millisecond))
+	if err := b.checkTime(t, trusted); err != nil {
 		b.Reject(err)
 		return false
-	} else if b.maxFuture == noLimit || b.Timestamp == connector.NoTimestamp {
+	}
+	if b.maxFuture == noLimit || b.Timestamp == connector.NoTimestamp {
 		trusted = t
 	}
 	if seen != b.watched {
 		b.notes = append(b.notes, note{index: b.index - 1, lacks: b.watched &^ seen})
 	}
-	p := b.partition
-	b.row.Time, b.row.Stamp.W, b.row.Stamp.Seq = t, p.w, b.Offset
-	p.w = max(p.w, trusted.Add(-b.bound))
+	b.take(t, trusted.Add(-b.bound))
 	return true
 }
 
@@ -127,11 +130,17 @@ func (b *Batch) checkTime(t, trusted eventtime.Time) error {
 		t, ahead.Round(time.Second), of, b.maxFuture)
 }
 
-// Reject makes the record invalid.
+// Reject makes the record invalid, unless it is a tombstone or a blank line, which is only counted.
 func (b *Batch) Reject(reason error) {
-	p := b.partition
+	p, raw := b.partition, bytes.TrimSuffix(b.Value, []byte("\r"))
+	if len(raw) > connector.MaxRecordBytes {
+		raw = raw[:64<<10] // enough to tell what it was
+	} else if len(bytes.TrimSpace(raw)) == 0 {
+		b.notes = append(b.notes, note{index: b.index - 1, blank: true})
+		return
+	}
 	b.notes = append(b.notes, note{index: b.index - 1, invalid: reason})
-	row := &stream.Invalid{Reason: reason.Error(), Topic: p.Topic, Partition: p.Number, Offset: b.Offset, Raw: string(b.Value)}
+	row := &stream.Invalid{Reason: reason.Error(), Topic: p.Topic, Partition: p.Number, Offset: b.Offset, Raw: string(raw)}
 	if !utf8.ValidString(row.Raw) {
 		row.Bytes = []byte(row.Raw)
 	}

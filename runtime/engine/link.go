@@ -71,6 +71,9 @@ func (p *Port) Attach(op Operator) { p.operator = op }
 // Workers returns the number of owners.
 func (p *Port) Workers() int { return len(p.outgoing) }
 
+// Index returns this worker's place among the owners.
+func (p *Port) Index() int { return p.worker.index }
+
 // Owner returns the worker that holds a key group's state.
 func (p *Port) Owner(group int) int { return int(p.worker.run.owners[group]) }
 

@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/eventtime"
+)
 
 // A reporter logs late and invalid records as counts, so that a flood of them does not flood the log.
 type reporter struct {
@@ -27,6 +31,7 @@ func (p *reporter) warn(r *Run, last bool) {
 	}
 	for _, s := range r.sources {
 		grown(s.Name+".invalid", s.quality.invalid, "invalid records", "latest", s.quality.lastInvalid)
+		p.doubtUnit(r, s)
 	}
 	for i, l := range r.links {
 		var late int64
@@ -34,6 +39,17 @@ func (p *reporter) warn(r *Run, last bool) {
 			late += w.ports[i].late
 		}
 		grown(l.Name+".late", late, "late events; a larger watermark bound would take them")
+	}
+}
+
+// doubtUnit warns once of times in January 1970, which is where present-day seconds land when read as milliseconds.
+func (p *reporter) doubtUnit(r *Run, s *source) {
+	const day = eventtime.Time(24 * time.Hour)
+	for _, part := range s.partitions {
+		if part.w > 10*day && part.w < 31*day && p.reported[s.Name] == 0 {
+			r.Log.Warn("event times are in January 1970; if they should not be, the time field's unit is too fine", "source", s.Name, "watermark", part.w)
+			p.reported[s.Name] = 1
+		}
 	}
 }
 

@@ -129,14 +129,16 @@ func (r *Run) wakeAll() {
 
 // Conclude sums up a run whose workers have stopped without an error.
 func (r *Run) Conclude() error {
-	if r.Finished() {
-		for _, s := range r.sources {
-			if err := s.quality.conclude(s, r.Log); err != nil {
-				return err
-			}
+	r.reporter.summarize(r)
+	if !r.Finished() {
+		r.Log.Warn("stopped before the end of the input: windows that were still open are not written")
+		return nil
+	}
+	for _, s := range r.sources {
+		if err := s.quality.conclude(s, r.Log); err != nil {
+			return err
 		}
 	}
-	r.reporter.summarize(r)
 	return nil
 }
 

@@ -54,6 +54,7 @@ type feed struct {
 	worker     *Worker
 	lane       *lane
 	partitions []*partition
+	records    []connector.Record // its own, so that no other connector leaves fields set in them
 	loop       func(*Batch)
 	onInvalid  func(*stream.Invalid)
 
@@ -85,13 +86,13 @@ func (f *feed) emit(now bool) bool {
 // poll runs the partition's next batch through the job.
 func (f *feed) poll(p *partition) {
 	b := &f.worker.batch
-	b.raw.Records = b.raw.Records[:0]
+	b.raw.Records = f.records[:0]
 	p.ready.Store(false)
 	status, err := p.reader.Poll(&b.raw)
 	if err != nil {
 		fail(fmt.Errorf("source %s: %w", f.source.Name, err))
 	}
-	p.status = status
+	p.status, f.records = status, b.raw.Records
 	f.moved = f.moved || status == connector.Ready || status == connector.Finished
 	if status != connector.Ready {
 		return
@@ -99,6 +100,7 @@ func (f *feed) poll(p *partition) {
 	p.ready.Store(true)
 	b.begin(p)
 	f.loop(b)
+	b.Record = nil
 	fail(f.source.quality.judge(b))
 	if n := len(b.raw.Records); n > 0 {
 		p.next = b.raw.Records[n-1].Offset + 1

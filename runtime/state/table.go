@@ -8,9 +8,12 @@ import (
 // A Table maps key bytes to values. Its zero value is empty.
 // Pointers to values, and the keys that it hands out, are valid until it next changes.
 type Table[V any] struct {
+	// Hot spends memory on making collisions rare while the table is small: each is a mispredicted branch.
+	Hot bool
+
 	slots   []uint64 // open addressing: the low half of a key's hash, then its entry's index plus one
 	entries []entry[V]
-	arena   []byte // long keys, each after its length
+	arena   []byte // long keys, each after its length; their entries hold the offset
 	touched uint64 // keeps the loads that warm the cache from being optimized away
 }
 
@@ -26,9 +29,25 @@ func (e *entry[V]) words() (lo, hi uint64) {
 // Len returns the number of keys.
 func (t *Table[V]) Len() int { return len(t.entries) }
 
+// AtText is At for a key that is not hashed yet. It is quickest for a short key that is there already.
+func (t *Table[V]) AtText(text string) *V {
+	if isWithinReach(text) && len(t.slots) > 0 {
+		lo, hi := shortWords(len(text), (*[16]byte)(unsafe.Pointer(unsafe.StringData(text))))
+		hash := hashWords(lo, hi)
+		if index := uint32(t.slots[hash&uint64(len(t.slots)-1)]) - 1; uint(index) < uint(len(t.entries)) {
+			e := &t.entries[index]
+			if foundLo, foundHi := e.words(); foundLo == lo && foundHi == hi {
+				return &e.value
+			}
+		}
+		return t.At(Key{lo, hi, hash, unsafe.StringData(text)})
+	}
+	return t.At(KeyOf(text))
+}
+
 // At returns the key's value, adding a zero one if there is none.
 func (t *Table[V]) At(k Key) *V {
-	if len(t.entries) >= len(t.slots)/2 {
+	if len(t.entries) == cap(t.entries) {
 		t.grow()
 	}
 	mask := uint64(len(t.slots) - 1)
@@ -42,7 +61,7 @@ func (t *Table[V]) At(k Key) *V {
 			continue
 		}
 		e := &t.entries[uint32(slot)-1]
-		if lo, hi := e.words(); lo == k.lo && (hi == k.hi && hi>>kindShift != longKey || t.text(e) == k.text) {
+		if lo, hi := e.words(); lo == k.lo && (hi == k.hi && hi < longKey || t.isLong(hi, k)) {
 			return &e.value
 		}
 	}
@@ -50,9 +69,9 @@ func (t *Table[V]) At(k Key) *V {
 
 func (t *Table[V]) add(k Key) *V {
 	hi := k.hi
-	if hi>>kindShift == longKey {
-		hi |= uint64(len(t.arena))
-		t.arena = append(binary.LittleEndian.AppendUint32(t.arena, uint32(len(k.text))), k.text...)
+	if hi >= longKey {
+		hi = longKey | uint64(len(t.arena))
+		t.arena = append(binary.LittleEndian.AppendUint32(t.arena, uint32(k.hi)), k.Text()...)
 	}
 	t.entries = append(t.entries, entry[V]{})
 	e := &t.entries[len(t.entries)-1]
@@ -64,7 +83,11 @@ func (t *Table[V]) add(k Key) *V {
 func (t *Table[V]) grow() {
 	old := t.slots
 	t.slots = make([]uint64, max(2*len(old), 8))
-	t.entries = append(make([]entry[V], 0, len(t.slots)/2), t.entries...)
+	room := len(t.slots) / 2
+	if t.Hot && len(t.slots) <= 4096 {
+		room = len(t.slots) / 8
+	}
+	t.entries = append(make([]entry[V], 0, room), t.entries...)
 	mask := uint64(len(t.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {
@@ -81,33 +104,41 @@ func (t *Table[V]) grow() {
 func (t *Table[V]) Entry(i int) (Key, *V) {
 	e := &t.entries[i]
 	lo, hi := e.words()
-	if hi>>kindShift == longKey {
-		return Key{lo, longKey << kindShift, lo, t.text(e)}, &e.value
+	if hi >= longKey {
+		text := t.longText(hi)
+		return Key{lo, longKey | uint64(len(text)), lo, unsafe.StringData(text)}, &e.value
 	}
-	return Key{lo, hi, hashWords(lo, hi), unsafe.String(&e.key[0], hi>>kindShift)}, &e.value
+	return Key{lo, hi, hashWords(lo, hi), &e.key[0]}, &e.value
 }
 
-func (t *Table[V]) text(e *entry[V]) string {
-	_, hi := e.words()
-	if hi>>kindShift != longKey {
-		return unsafe.String(&e.key[0], hi>>kindShift)
-	}
-	stored := t.arena[hi&(1<<kindShift-1):]
+func (t *Table[V]) longText(hi uint64) string {
+	stored := t.arena[hi-longKey:]
 	return unsafe.String(&stored[4], binary.LittleEndian.Uint32(stored))
 }
 
-// Merge folds every value of from into the value of the same key in t.
-func (t *Table[V]) Merge(from *Table[V], merge func(into, from *V)) {
+func (t *Table[V]) isLong(hi uint64, k Key) bool { return hi >= longKey && t.longText(hi) == k.Text() }
+
+// Merge folds the values of from into those of the same keys in t: the ones at the given indexes, or all if that is nil.
+func (t *Table[V]) Merge(from *Table[V], indexes []uint32, merge func(into, from *V)) {
 	const run = 32
 	var keys [run]Key
-	for start := 0; start < from.Len(); start += run {
-		n := min(run, from.Len()-start)
+	var values [run]*V
+	total := len(indexes)
+	if indexes == nil {
+		total = from.Len()
+	}
+	for start := 0; start < total; start += run {
+		n := min(run, total-start)
 		for i := range n {
-			keys[i], _ = from.Entry(start + i)
+			index := start + i
+			if indexes != nil {
+				index = int(indexes[index])
+			}
+			keys[i], values[i] = from.Entry(index)
 		}
 		t.warm(keys[:n])
 		for i := range n {
-			merge(t.At(keys[i]), &from.entries[start+i].value)
+			merge(t.At(keys[i]), values[i])
 		}
 	}
 }
@@ -134,7 +165,7 @@ func (t *Table[V]) warm(keys []Key) {
 // Reset empties the table. It keeps its memory unless most of that went unused.
 func (t *Table[V]) Reset() {
 	if len(t.slots) > 1024 && len(t.entries) < len(t.slots)/64 {
-		*t = Table[V]{}
+		*t = Table[V]{Hot: t.Hot}
 		return
 	}
 	clear(t.slots)

@@ -23,16 +23,16 @@ func TestTableAgreesWithAMap(t *testing.T) {
 	for range 30 {
 		for range r.IntN(5000) {
 			key := randomKey(r)
-			*partial.At(KeyOf(key))++
+			*partial.AtText(key)++
 			want[key]++
 		}
-		table.Merge(&partial, func(into, from *int) { *into += *from })
+		table.Merge(&partial, nil, func(into, from *int) { *into += *from })
 		partial.Reset()
 	}
 	got := map[string]int{}
 	for i := range table.Len() {
 		key, n := table.Entry(i)
-		if got[key.Text()] = *n; key != KeyOf(key.Text()) {
+		if got[key.Text()] = *n; key.Hash() != KeyOf(key.Text()).Hash() {
 			t.Fatalf("the entry for %q has another hash than its text", key.Text())
 		}
 	}

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"sync/atomic"
+
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
@@ -13,81 +15,88 @@ import (
 // to stay in the CPU's cache. Owners merge those partials in any order, and fire by the frontier.
 type Fixed[A any] struct {
 	port  *engine.Port
+	row   *eventtime.Row
 	shape Tumbling
 	merge func(into, from *A)
 	fire  func(key string, acc *A, window stream.Window)
 
-	partials timeline[[]*partial[A]] // by end, then by owner
+	partials timeline[*partial[A]] // by end
 	recent   recent[A]
-	headRows int
+	headRows int // in the partials other than the recent one
 
-	windows timeline[partial[A]] // by end
-	fired   int                  // rows of the first window
+	windows timeline[window[A]] // by end
+	fired   int                 // rows of the first window
 }
 
-// A partial is what a head or an owner has of one window.
-type partial[A any] struct {
+type window[A any] struct {
 	Bounds
 	table state.Table[A]
+}
+
+// A partial is what a head has of one window. It goes to all owners of its keys, and each takes its own.
+type partial[A any] struct {
+	window[A]
+	byOwner [][]uint32   // indexes into the table
+	readers atomic.Int32 // owners that have yet to take theirs
 }
 
 // recent is the window of the last event, which the next most likely shares.
 type recent[A any] struct {
 	Bounds
-	closes  eventtime.Time
-	byOwner []*partial[A]
+	closes eventtime.Time
+	table  *state.Table[A]
 }
 
 const (
-	headRowsLimit = 1 << 15 // past this, a head's tables go to their owners
+	headRowsLimit = 1 << 14 // past this, a head's tables go to their owners
 	sliceRows     = 1024    // fired in one step
 )
 
 // NewFixed attaches a Fixed to a port. It calls fire for each key of each window that ends.
 func NewFixed[A any](port *engine.Port, shape Tumbling, merge func(into, from *A), fire func(key string, acc *A, window stream.Window)) *Fixed[A] {
-	f := &Fixed[A]{port: port, shape: shape, merge: merge, fire: fire}
+	f := &Fixed[A]{port: port, row: port.Row, shape: shape, merge: merge, fire: fire}
 	port.Attach(f)
 	return f
 }
 
 // At returns the accumulator that the current row adds to, or nil if the row is late.
-func (f *Fixed[A]) At(text string) *A {
-	row, r := f.port.Row, &f.recent
-	if (row.Time < r.Start || row.Time >= r.End || row.Stamp.W >= r.closes) && !f.turnTo(row) {
+func (f *Fixed[A]) At(key string) *A {
+	if row, r := f.row, &f.recent; row.Time < r.Start || row.Time >= r.End || row.Stamp.W >= r.closes {
+		return f.turn(key)
+	}
+	return f.recent.table.AtText(key)
+}
+
+// turn is At for a row that is late or not in the recent window.
+func (f *Fixed[A]) turn(key string) *A {
+	bounds := f.shape.At(f.row.Time)
+	closes := f.port.Due(bounds.End)
+	if f.row.Stamp.W >= closes {
 		f.port.CountLate()
 		return nil
 	}
-	key := state.KeyOf(text)
-	p := &r.byOwner[f.port.Owner(key.Group())]
+	p := f.partials.at(bounds.End)
 	if *p == nil {
-		*p = f.newPartial(r.Bounds)
+		*p = f.newPartial(bounds)
 	}
-	table := &(*p).table
-	f.headRows -= table.Len()
-	acc := table.At(key)
-	f.headRows += table.Len()
-	return acc
+	f.forgetRecent()
+	f.recent = recent[A]{bounds, closes, &(*p).table}
+	f.headRows -= f.recent.table.Len()
+	return f.recent.table.AtText(key)
 }
 
-// turnTo makes the row's window the recent one, unless it has closed.
-func (f *Fixed[A]) turnTo(row *eventtime.Row) bool {
-	bounds := f.shape.At(row.Time)
-	closes := f.port.Due(bounds.End)
-	if row.Stamp.W >= closes {
-		return false
+func (f *Fixed[A]) forgetRecent() {
+	if f.recent.table != nil {
+		f.headRows += f.recent.table.Len()
+		f.recent = recent[A]{}
 	}
-	byOwner := f.partials.at(bounds.End)
-	if *byOwner == nil {
-		*byOwner = make([]*partial[A], f.port.Workers())
-	}
-	f.recent = recent[A]{bounds, closes, *byOwner}
-	return true
 }
 
 func (f *Fixed[A]) newPartial(bounds Bounds) *partial[A] {
 	p, ok := f.port.Spare().(*partial[A])
 	if !ok {
-		p = new(partial[A])
+		p = &partial[A]{byOwner: make([][]uint32, f.port.Workers())}
+		p.table.Hot = true
 	}
 	p.Bounds = bounds
 	return p
@@ -95,28 +104,41 @@ func (f *Fixed[A]) newPartial(bounds Bounds) *partial[A] {
 
 // Flush implements engine.Operator.
 func (f *Fixed[A]) Flush(mark eventtime.Stamp) {
+	f.forgetRecent()
 	all := f.headRows > headRowsLimit
 	for s := f.partials.first(); s != nil && (all || f.port.Due(s.time) <= mark.W); s = f.partials.first() {
-		for owner, p := range s.value {
-			if p != nil {
-				f.headRows -= p.table.Len()
-				f.port.Send(owner, p, p.table.Len())
-			}
-		}
-		clear(s.value)
+		f.send(s.value)
+		s.value = nil
 		f.partials.dropFirst()
-		f.recent = recent[A]{}
+	}
+}
+
+func (f *Fixed[A]) send(p *partial[A]) {
+	f.headRows -= p.table.Len()
+	for i := range p.table.Len() {
+		key, _ := p.table.Entry(i)
+		indexes := &p.byOwner[f.port.Owner(key.Group())]
+		*indexes = append(*indexes, uint32(i))
+	}
+	for owner, indexes := range p.byOwner {
+		if len(indexes) > 0 {
+			p.readers.Add(1)
+			f.port.Send(owner, p, len(indexes))
+		}
 	}
 }
 
 // Receive implements engine.Operator.
 func (f *Fixed[A]) Receive(parcel any) {
 	p := parcel.(*partial[A])
-	window := f.windows.at(p.End)
+	window, indexes := f.windows.at(p.End), &p.byOwner[f.port.Index()]
 	window.Bounds = p.Bounds
-	window.table.Merge(&p.table, f.merge)
-	p.table.Reset()
-	f.port.Recycle(p)
+	window.table.Merge(&p.table, *indexes, f.merge)
+	*indexes = (*indexes)[:0]
+	if p.readers.Add(-1) == 0 {
+		p.table.Reset()
+		f.port.Recycle(p)
+	}
 }
 
 // Advance implements engine.Operator.
@@ -130,7 +152,7 @@ func (f *Fixed[A]) Advance(frontier eventtime.Stamp) (done eventtime.Stamp, more
 				return eventtime.Mark(window.End - 1), true
 			}
 			key, acc := window.table.Entry(f.fired)
-			*f.port.Row = eventtime.Row{Time: window.End - 1, Stamp: f.port.TimerStamp(window.End, key.Hash())}
+			*f.row = eventtime.Row{Time: window.End - 1, Stamp: f.port.TimerStamp(window.End, key.Hash())}
 			f.fire(key.Text(), acc, bounds)
 		}
 		f.fired = 0

@@ -60,12 +60,11 @@ func (g *Generator) Decoder(t *shape.Type, o Options) (decoderType string) {
 		}
 	}).Line()
 	g.file.Add(d.method("decode")).Params(jen.Add(data).Index().Byte(), jen.Add(v).Op("*").Add(g.n.Type(t.Go))).Params(jen.Uint64(), jen.Error()).BlockFunc(func(b *jen.Group) {
+		reset := jen.Op("*").Add(v).Op("=").Op("*").New(g.n.Type(t.Go))
 		if t.Kind == shape.Struct {
-			b.Op("*").Add(v).Op("=").Add(g.n.Type(t.Go)).Values()
-		} else {
-			b.Op("*").Add(v).Op("=").Op("*").New(g.n.Type(t.Go))
+			reset = jen.Op("*").Add(v).Op("=").Add(g.n.Type(t.Go)).Values()
 		}
-		b.Add(d.own("seen")).Op("=").Add(bits(d.assumed))
+		b.Add(reset)
 		b.Add(d.r()).Op(":=").Op("&").Add(d.own("reader"))
 		if !o.Keep {
 			b.Add(d.r()).Dot("Recycle").Call()
@@ -74,6 +73,8 @@ func (g *Generator) Decoder(t *shape.Type, o Options) (decoderType string) {
 			}
 		}
 		b.Add(i).Op(":=").Add(d.r()).Dot("Begin").Call(data)
+		b.Add(d.inOrder(t, len(o.Watched), reset))
+		b.Add(d.own("seen")).Op("=").Add(bits(d.assumed))
 		b.Add(i).Op("=").Add(read)
 		b.Return(d.own("seen"), d.r().Dot("Finish").Call(i))
 	}).Line()

@@ -46,7 +46,7 @@ func TestFixture(t *testing.T) {
 	order, demanding := of("Order"), of("demanding")
 	g.Decoder(order, jsongen.Options{Required: paths(order, "EventTime"), Watched: paths(order, "Category", "Amount")})
 	g.Encoder(order)
-	for _, name := range []string{"scalars", "composites", "dynamic", "embedding", "options", "tags"} {
+	for _, name := range []string{"scalars", "composites", "dynamic", "embedding", "options", "tags", "Plain"} {
 		g.Decoder(of(name), jsongen.Options{})
 		g.Encoder(of(name))
 	}

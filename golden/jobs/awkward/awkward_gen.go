@@ -393,9 +393,9 @@ type hitDecoder struct {
 
 func (d *hitDecoder) decode(data []byte, v *Hit) (uint64, error) {
 	*v = Hit{}
-	d.seen = 0
 	r := &d.reader
 	i := r.Begin(data)
+	d.seen = 0
 	i = d.readHit(i, v)
 	return d.seen, r.Finish(i)
 }

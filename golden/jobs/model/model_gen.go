@@ -308,11 +308,11 @@ type eventDecoder struct {
 
 func (d *eventDecoder) decode(data []byte, v *Event) (uint64, error) {
 	*v = Event{}
-	d.seen = 0
 	r := &d.reader
 	r.Recycle()
 	d.int64Slab.Recycle()
 	i := r.Begin(data)
+	d.seen = 0
 	i = d.readEvent(i, v)
 	return d.seen, r.Finish(i)
 }
@@ -368,11 +368,11 @@ type eventDecoder2 struct {
 
 func (d *eventDecoder2) decode(data []byte, v *Event) (uint64, error) {
 	*v = Event{}
-	d.seen = 0
 	r := &d.reader
 	r.Recycle()
 	d.int64Slab.Recycle()
 	i := r.Begin(data)
+	d.seen = 0
 	i = d.readEvent(i, v)
 	return d.seen, r.Finish(i)
 }

@@ -32,7 +32,6 @@ type Member struct {
 	op         op
 	offset     uintptr // of a plain field
 	bit        uint64  // of a plain field
-	width      width
 
 	opens   bool
 	misses  uint32
@@ -100,7 +99,7 @@ func (r *Reader) unpredicted(prev *Member, i int) (*Member, int) {
 
 func (r *Reader) matches(m *Member, i int) bool {
 	end := i + len(m.text)
-	return end <= len(r.text) && r.differs(m, i) == 0 && r.peek(end) >= m.floor &&
+	return end <= len(r.text) && m.differs(r.address(i)) == 0 && r.peek(end) >= m.floor &&
 		(len(m.text) <= headBytes || r.text[i+headBytes:end] == m.text[headBytes:])
 }
 
@@ -155,3 +154,6 @@ func (l *Layout) useSpare(text, name string, field int) *Member {
 	l.spare = Member{next: &nothing, Field: field, text: text, name: name, layout: l}
 	return &l.spare
 }
+
+// lowBytes masks the first n bytes of a word.
+func lowBytes(n int) uint64 { return 1<<(8*max(n, 0)) - 1 }

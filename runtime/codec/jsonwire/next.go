@@ -14,70 +14,40 @@ func Next[T any](r *Reader, prev *Member, i int, v *T, got *uint64) (*Member, in
 	return r.next(prev, i, unsafe.Pointer(v), got)
 }
 
-// next is where a decoder spends its time. Anything unusual in a value, errors included, is left to the caller.
 func (r *Reader) next(prev *Member, i int, v unsafe.Pointer, got *uint64) (*Member, int) {
-	for {
-		m := prev.next
-		start := i + m.size
-		if uint(start) > uint(len(r.text)) || r.differs(m, i) != 0 {
-			return r.unpredicted(prev, i)
+	if uint(i) > uint(len(r.text)) {
+		return r.unpredicted(prev, i)
+	}
+	for c := r.cursor(i); ; {
+		m, at := prev.next, c.at
+		if uintptr(at)+uintptr(m.size) > uintptr(c.end) || m.differs(at) != 0 {
+			return r.unpredicted(prev, r.index(at))
 		}
-		switch op := m.op; {
-		case op >= opString:
-			if r.peek(start) != '"' {
-				return r.leave(prev, i)
-			}
-			first, second := special(r.word(start+1)), special(r.word(start+9))
-			end := start + 1 + m.width.bytes
-			if m.width.bytes != 0 && r.peek(end) == '"' && first&m.width.mask[0]|second&m.width.mask[1] == 0 {
-				m.width.hit()
-			} else {
-				if end = start + 1 + shortLen(first, second); r.peek(end) != '"' {
-					if end = r.plainEnd(end); r.at(end) != '"' {
-						return m, start
-					}
-				}
-				m.width.miss(end - start - 1)
-			}
-			if op == opString {
-				*(*string)(unsafe.Add(v, m.offset)) = r.between(start+1, end)
-			}
-			i = end + 1
-		case op == opInt:
-			var n uint64
-			size, end := m.width.bytes, start+m.width.bytes
-			if size > 8 && !continuesNumber[r.peek(end)] && nonDigits(r.word(start)^zeros)|nonDigits(r.word(end-8)^zeros) == 0 {
-				n = gather(r.word(start)^zeros, size-8)*1e8 + gather(r.word(end-8)^zeros, 8)
-				m.width.hit()
-			} else {
-				n, end = r.digits(start)
-				m.width.miss(end - start)
-			}
-			if !r.isInteger(start, end) || int64(n) < 0 {
-				return r.leave(prev, i)
-			}
-			*(*int64)(unsafe.Add(v, m.offset)), i = int64(n), end
-		case op == opFloat:
-			n, scale, end := r.decimal(start)
-			if end == 0 || n > 1<<53 {
-				return r.leave(prev, i)
-			}
-			*(*float64)(unsafe.Add(v, m.offset)), i = float64(int64(n))/floatPow10[scale], end
-		case op == opBool:
-			value, size := boolean(r.word(start))
-			if size == 0 {
-				return r.leave(prev, i)
-			}
-			*(*bool)(unsafe.Add(v, m.offset)), i = value, start+size
+		switch c = c.skip(m.size); {
+		case m.op == opString:
+			c = c.Text((*string)(unsafe.Add(v, m.offset)))
 		case m.Field == End:
-			return m, start
+			return m, r.index(c.at)
+		case m.op == opInt:
+			c = c.Int((*int64)(unsafe.Add(v, m.offset)))
+		case m.op == opFloat:
+			c = c.Float((*float64)(unsafe.Add(v, m.offset)))
+		case m.op == opBool:
+			c = c.Bool((*bool)(unsafe.Add(v, m.offset)))
+		case m.op == opSkip:
+			c = c.Text(new(string))
 		default:
-			return r.leave(prev, i)
+			c = c.fail()
+		}
+		if c.failed() {
+			return r.leave(prev, r.index(at))
 		}
 		*got |= m.bit
 		prev = m
 	}
 }
+
+func (r *Reader) index(at unsafe.Pointer) int { return int(uintptr(at) - uintptr(r.address(0))) }
 
 // leave returns the predicted member at i, unless more white space follows it.
 func (r *Reader) leave(prev *Member, i int) (*Member, int) {
@@ -88,9 +58,9 @@ func (r *Reader) leave(prev *Member, i int) (*Member, int) {
 	return r.unpredicted(prev, i)
 }
 
-func (r *Reader) differs(m *Member, i int) uint64 {
-	text := (*[headBytes]byte)(r.address(i))
-	return (binary.LittleEndian.Uint64(text[:])^m.head[0])&m.mask[0] |
-		(binary.LittleEndian.Uint64(text[8:])^m.head[1])&m.mask[1] |
-		(binary.LittleEndian.Uint64(text[16:])^m.head[2])&m.mask[2]
+func (m *Member) differs(text unsafe.Pointer) uint64 {
+	b := (*[headBytes]byte)(text)
+	return (binary.LittleEndian.Uint64(b[:])^m.head[0])&m.mask[0] |
+		(binary.LittleEndian.Uint64(b[8:])^m.head[1])&m.mask[1] |
+		(binary.LittleEndian.Uint64(b[16:])^m.head[2])&m.mask[2]
 }

@@ -171,20 +171,29 @@ func (r *Reader) digits(i int) (value uint64, end int) {
 // decimal reads an unsigned number with no exponent and up to 19 digits, which is value / 10^scale.
 // For anything else, end is 0.
 func (r *Reader) decimal(i int) (value uint64, scale, end int) {
-	// Most numbers fit in a word, where no branch depends on their length or on having a point.
 	w := r.word(i) ^ zeros
-	stops := nonDigits(w)
-	point := equal(w, '.'^'0') & stops & -stops
-	after := stops ^ point
-	digitless, leadingZero := stops&0x80|point&(after>>8) != 0, w&0xff|stops&0x8000 == 0
-	if after != 0 && !digitless && !leadingZero {
-		n := bits.TrailingZeros64(after) / 8
-		if !continuesNumber[r.peek(i+n)] {
-			whole := (point - 1) &^ uint64(int64(point-1)>>63) // moves up, over the point
-			return gather(w^(w^w<<8)&whole, n), n - 1 - bits.TrailingZeros64(point|after>>8)/8, i + n
+	if point, after, ok := shortDecimal(w); ok {
+		if n := firstMarked(after); !continuesNumber[r.peek(i+n)] {
+			return gather(dropPoint(w, point), n), n - 1 - firstMarked(point|after>>8), i + n
 		}
 	}
 	return r.longDecimal(i)
+}
+
+// shortDecimal marks the point, if any, and the end of a number that fits in a word, as most do.
+// No branch then depends on its length or on its having a point.
+func shortDecimal(w uint64) (point, after uint64, ok bool) {
+	stops := nonDigits(w)
+	point = ((w ^ ones*('.'^'0')) + ones*0x7f ^ tops) &^ w & stops & -stops
+	after = stops ^ point
+	// It ends, has digits on both sides of its point, and has no digit after a first 0.
+	return point, after, after != 0 && stops&0x80|point&(after>>8) == 0 && w&0xff|stops&0x8000 != 0
+}
+
+// dropPoint moves the digits before the point up, over it.
+func dropPoint(w, point uint64) uint64 {
+	whole := (point - 1) &^ uint64(int64(point-1)>>63)
+	return w ^ (w^w<<8)&whole
 }
 
 func (r *Reader) longDecimal(i int) (value uint64, scale, end int) {

@@ -6,10 +6,11 @@
 package jsonwire
 
 import (
-	"encoding/binary"
 	"errors"
 	"strings"
 	"unsafe"
+
+	"github.com/streamgen/streamgen/runtime/connector"
 )
 
 const (
@@ -28,6 +29,8 @@ type Reader struct {
 	err     error
 	scratch Slab[byte]
 
+	debt, resting int // see InOrder
+
 	outer    string // the record, while text is the inside of one of its strings
 	outerEnd int
 }
@@ -37,17 +40,20 @@ func (r *Reader) Recycle() { r.scratch.Recycle() }
 
 // Begin starts on a record, and returns the position of its object.
 func (r *Reader) Begin(data []byte) int {
-	r.text, r.err = borrow(data), nil
-	if cap(data)-len(data) < Padding {
-		r.text = r.padded(r.text)
+	if uint(len(data)-1) < maxDepth && cap(data)-len(data) >= Padding && data[0] == '{' {
+		r.text = *(*string)(unsafe.Pointer(&data))
+		return 0
 	}
-	if len(data) == 0 || data[0] != '{' || len(data) > maxDepth {
-		return r.beginUnusual()
-	}
-	return 0
+	return r.beginUnusual(data)
 }
 
-func (r *Reader) beginUnusual() int {
+func (r *Reader) beginUnusual(data []byte) int {
+	if r.text = borrow(data); len(data) > connector.MaxRecordBytes {
+		r.text, r.err = r.text[:0], connector.ErrTooLarge
+		return 0
+	} else if cap(data)-len(data) < Padding {
+		r.text = r.padded(r.text)
+	}
 	i := r.skipSpace(0)
 	if r.at(i) != '{' {
 		r.mismatch(i, "a JSON object")
@@ -63,16 +69,18 @@ func (r *Reader) beginUnusual() int {
 
 // Finish returns what was wrong with the record, whose object ended at i.
 func (r *Reader) Finish(i int) error {
-	if i != len(r.text) {
-		r.finishUnusual(i)
+	if i == len(r.text) && r.err == nil {
+		return nil
 	}
-	return r.err
+	return r.finishUnusual(i)
 }
 
-func (r *Reader) finishUnusual(i int) {
+func (r *Reader) finishUnusual(i int) (err error) {
 	if i = r.skipSpace(i); i != len(r.text) {
 		r.unexpected(i, "the end of the record")
 	}
+	err, r.err = r.err, nil
+	return err
 }
 
 // EnterQuotes makes the inside of the string at i the text to decode, for the json option "string".
@@ -122,7 +130,7 @@ func (r *Reader) address(i int) unsafe.Pointer {
 
 // word, peek and between may look into the padding, so a result that rests on them must end past the record.
 
-func (r *Reader) word(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(r.address(i))[:]) }
+func (r *Reader) word(i int) uint64 { return wordAt(r.address(i), 0) }
 
 func (r *Reader) peek(i int) byte { return *(*byte)(r.address(i)) }
 

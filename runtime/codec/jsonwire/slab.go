@@ -12,6 +12,9 @@ type Slab[T any] struct {
 
 // Recycle takes back all values. If they needed several blocks, one that holds them replaces those.
 func (s *Slab[T]) Recycle() {
+	if len(s.block) == 0 {
+		return
+	}
 	if s.spilled > 0 {
 		*s = Slab[T]{block: make([]T, 2*(s.spilled+len(s.block)))}
 	}

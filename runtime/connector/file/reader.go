@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 )
@@ -46,39 +47,38 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 
 // cut moves the buffer's whole lines to the batch.
 func (r *reader) cut(batch *connector.Batch) {
-	for len(batch.Records) < connector.BatchRecords {
-		rest := r.buffer[r.start:]
-		end := bytes.IndexByte(rest[r.searched:], '\n')
-		ended := end >= 0
-		if ended {
-			end += r.searched
-			r.start += end + 1
-		} else if r.skipping || len(rest) > connector.MaxRecordBytes+len("\r") || r.input == nil && len(rest) > 0 {
-			end, r.start = len(rest), len(r.buffer)
-		} else {
-			r.searched = len(rest)
-			return
-		}
-		if !r.skipping {
-			batch.Records = append(batch.Records, connector.Record{Value: trim(rest[:end]), Offset: r.line, Timestamp: connector.NoTimestamp})
-			r.line++
-		}
-		r.searched, r.skipping = 0, !ended
-		if !ended {
-			return
-		}
+	records := slices.Grow(batch.Records, connector.BatchRecords)[:connector.BatchRecords]
+	rest, n := r.buffer[r.start:], 0
+	if r.skipping {
+		_, after, ended := bytes.Cut(rest, []byte("\n"))
+		rest, r.skipping = after, !ended
+	}
+	if bytes.IndexByte(rest[r.searched:], '\n') >= 0 { // so that a long line is not searched again for each chunk
+		rest, n = cutLines(rest, records, r.line)
+	} else if len(rest) > connector.MaxRecordBytes || r.input == nil && len(rest) > 0 {
+		records[0] = connector.Record{Value: rest, Offset: r.line, Timestamp: connector.NoTimestamp}
+		rest, n, r.skipping = nil, 1, true
+	}
+	r.start, r.searched, r.line = len(r.buffer)-len(rest), 0, r.line+int64(n)
+	if batch.Records = records[:n]; n == 0 {
+		r.searched = len(rest)
 	}
 }
 
-// trim drops the \r of a Windows line end, and all of a blank line.
-func trim(line []byte) []byte {
-	if n := len(line); n == 0 || line[n-1] > ' ' {
-		return line
+// cutLines fills records with the whole lines of text, and returns the rest of it and their number.
+func cutLines(text []byte, records []connector.Record, firstLine int64) (rest []byte, n int) {
+	start := 0
+	for ; n < len(records); n++ {
+		size := bytes.IndexByte(text[start:], '\n')
+		if size < 0 {
+			break
+		}
+		// Field by field: copying a literal stalls on the stores that have just built it.
+		r := &records[n]
+		r.Value, r.Offset, r.Timestamp = text[start:start+size], firstLine+int64(n), connector.NoTimestamp
+		start += size + 1
 	}
-	if len(bytes.TrimSpace(line)) == 0 {
-		return nil
-	}
-	return bytes.TrimSuffix(line, []byte("\r"))
+	return text[start:], n
 }
 
 // fill reads more behind the unread bytes.
@@ -99,12 +99,15 @@ func (r *reader) fill() error {
 	return err
 }
 
-// checkStart drops a UTF-8 byte-order mark, and refuses a file that says that it is in another encoding.
+// checkStart drops a UTF-8 byte-order mark, and refuses a file that says that it is something else.
 func (r *reader) checkStart(first *connector.Record) error {
 	if bytes.HasPrefix(first.Value, []byte("\xff\xfe")) || bytes.HasPrefix(first.Value, []byte("\xfe\xff")) {
 		return fmt.Errorf("%s is UTF-16 text; save it as UTF-8", r.name)
 	}
-	first.Value = trim(bytes.TrimPrefix(first.Value, []byte("\uFEFF")))
+	if bytes.HasPrefix(first.Value, []byte("\x1f\x8b")) {
+		return fmt.Errorf("%s is compressed; unpack it, or pipe it in with --in SOURCE=-", r.name)
+	}
+	first.Value = bytes.TrimPrefix(first.Value, []byte("\uFEFF"))
 	return nil
 }
 

@@ -55,9 +55,9 @@ func TestLines(t *testing.T) {
 	}{
 		"empty":            {"", nil},
 		"no final newline": {"a\nb", []string{"a", "b"}},
-		"windows":          {"\uFEFFa\r\n \t\r\n\r\nb\r\n", []string{"a", "", "", "b"}},
+		"windows":          {"\uFEFFa\r\n \t\r\n\r\nb\r\n", []string{"a\r", " \t\r", "\r", "b\r"}},
 		"many":             {strings.Repeat("ab\n", 2000), strings.Fields(strings.Repeat("ab ", 2000))},
-		"the largest":      {largest + "\r\nb", []string{largest, "b"}},
+		"the largest":      {largest + "\nb", []string{largest, "b"}},
 		"too large":        {"a\n" + largest + "x\nb\n" + largest + largest + largest + "\nc\n" + largest + "yyy", []string{"a", "too large", "b", "too large", "c", "too large"}},
 	} {
 		for _, piped := range []bool{false, true} {

@@ -1,0 +1,7 @@
+version: "2"
+linters:
+  enable: [errorlint, gocritic, misspell, nilerr, unconvert, unparam, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,31 @@
+package model
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/streamgen/streamgen/golden/internal/sim"
+)
+
+// Once tables have grown, only kept strings and each window's sets allocate, and those in bulk.
+func TestNoAllocationPerEvent(t *testing.T) {
+	const events = 200_000
+	w := sim.New(1)
+	w.Whole = true
+	for i := range events {
+		w.Partition("a", i%2).Add(fmt.Sprintf(`{"id":%d,"key":"k%d","tag":"t\u00e9","n":%d,"t":%d}`, i, i%7, i%100, i/200))
+	}
+	j := w.Connect(NewModelJob())
+	j.Options.Parallelism, j.Options.Bounded = 2, true
+	var warm, done runtime.MemStats
+	err := w.Run(t.Context(), j, func() {
+		if warm.Mallocs == 0 && w.Partition("a", 0).Read+w.Partition("a", 1).Read >= events/2 {
+			runtime.ReadMemStats(&warm)
+		}
+	})
+	runtime.ReadMemStats(&done)
+	if n := done.Mallocs - warm.Mallocs; err != nil || n > events/2/100 {
+		t.Errorf("%d allocations for %d events, error %v", n, events/2, err)
+	}
+}
