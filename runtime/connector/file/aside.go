@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // asideBytes is the size at which a file of records kept aside is renamed, replacing the one before.
@@ -16,15 +17,19 @@ type Aside struct {
 	Dir  func() (string, error) // called once there is something to keep
 	Log  *slog.Logger
 
-	file *os.File
-	size int64
+	mu    sync.Mutex
+	file  *os.File
+	size  int64
+	dirty bool // it has changed since the last Sync
 }
 
-// Append implements connector.Sink.
+// Append implements connector.Appender.
 func (a *Aside) Append(lines []byte) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if a.file != nil && a.size >= asideBytes {
 		path := a.file.Name()
-		if err := errors.Join(a.Close(), os.Rename(path, path+".1")); err != nil {
+		if err := errors.Join(a.close(), os.Rename(path, path+".1")); err != nil {
 			return err
 		}
 	}
@@ -34,7 +39,7 @@ func (a *Aside) Append(lines []byte) error {
 		}
 	}
 	n, err := a.file.Write(lines)
-	a.size += int64(n)
+	a.size, a.dirty = a.size+int64(n), true
 	return err
 }
 
@@ -52,14 +57,45 @@ func (a *Aside) open() error {
 	}
 	a.size = info.Size()
 	a.Log.Info("keeping records aside", "stream", a.Name, "file", a.file.Name())
-	return nil
+	if a.size == 0 {
+		return syncFolders(dir)
+	}
+	last, err := readBefore(a.file.Name(), a.size, 1)
+	if err == nil && last[0] != '\n' { // a crash cut the last line
+		_, err = a.file.WriteString("\n")
+	}
+	return err
+}
+
+// Position implements connector.Appender. An Aside is never rolled back, so it may hold a record twice.
+func (a *Aside) Position() []byte { return nil }
+
+// Sync implements connector.Appender.
+func (a *Aside) Sync() error {
+	a.mu.Lock()
+	file, dirty := a.file, a.dirty
+	a.dirty = false
+	a.mu.Unlock()
+	if file == nil || !dirty {
+		return nil
+	}
+	if err := file.Sync(); !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return nil // closing synced it
 }
 
 // Close implements connector.Sink.
 func (a *Aside) Close() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.close()
+}
+
+func (a *Aside) close() error {
 	file := a.file
 	if a.file = nil; file == nil {
 		return nil
 	}
-	return file.Close()
+	return errors.Join(file.Sync(), file.Close())
 }

@@ -23,14 +23,16 @@ type reader struct {
 	searched int  // so many of those hold no newline
 	skipping bool // the rest of a line that is too long
 	line     int64
-}
 
-func (r *reader) Position() connector.Position { return connector.Position{Offset: r.line} }
+	passed    *passed // nil if reading will never resume
+	accounted int     // so much of buffer is in passed
+}
 
 func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 	for r.cut(batch); len(batch.Records) == 0; r.cut(batch) {
 		if r.input == nil {
-			r.buffer, r.start = nil, 0
+			r.account()
+			r.buffer, r.start, r.accounted = nil, 0, 0
 			return connector.Finished, nil
 		}
 		if err := r.fill(); errors.Is(err, errNothingYet) {
@@ -83,6 +85,7 @@ func cutLines(text []byte, records []connector.Record, firstLine int64) (rest []
 
 // fill reads more behind the unread bytes.
 func (r *reader) fill() error {
+	r.account()
 	rest := r.buffer[r.start:]
 	if len(rest) == cap(r.buffer) {
 		r.buffer = make([]byte, 0, max(2*len(rest), r.size))
@@ -90,7 +93,7 @@ func (r *reader) fill() error {
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], rest...)
 	}
-	r.start = 0
+	r.start, r.accounted = 0, 0
 	n, err := r.input.Read(r.buffer[len(rest):min(len(rest)+chunkBytes, cap(r.buffer))])
 	r.buffer = r.buffer[:len(rest)+n]
 	if errors.Is(err, io.EOF) {

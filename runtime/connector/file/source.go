@@ -17,14 +17,15 @@ import (
 const Standard = "-"
 
 type source struct {
+	env     connector.Env
 	paths   []string
 	readers []*reader
 }
 
 // OpenSource makes each file that the path matches a partition, numbered in name order.
-func OpenSource(_ context.Context, settings *config.Source, _ connector.Env) (connector.Source, error) {
+func OpenSource(_ context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
 	paths, err := Match(settings.File.Path)
-	return &source{paths: paths}, err
+	return &source{env: env, paths: paths}, err
 }
 
 // Match returns the files that a pattern names, in name order. There is at least one.
@@ -62,7 +63,7 @@ func (s *source) Partitions(context.Context) ([]connector.Partition, error) {
 
 const stdin = "standard input"
 
-func (s *source) Read(_ context.Context, p connector.Partition, _ *connector.Position, wake func()) (connector.Reader, error) {
+func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
 	f, path := os.Stdin, s.paths[p.Number]
 	if path != Standard {
 		var err error
@@ -75,6 +76,14 @@ func (s *source) Read(_ context.Context, p connector.Partition, _ *connector.Pos
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if info.Mode().IsRegular() && path != Standard && s.env.State != (connector.State{}) {
+		r.passed = new(passed)
+	}
+	if at != nil && at.Offset > 0 {
+		if err := r.resume(f, *at, s.env); err != nil {
+			return nil, err
+		}
 	}
 	if info.Mode().IsRegular() {
 		r.size = int(min(info.Size()+1, chunkBytes))
