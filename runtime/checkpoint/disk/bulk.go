@@ -1,0 +1,139 @@
+package disk
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/zeebo/xxh3"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
+)
+
+const (
+	// bulkBytes is the size from which a commit is written as a table. That saves writing it twice,
+	// holding a copy in memory, and replaying it after a crash.
+	bulkBytes = 512 << 10
+	bulkName  = "incoming"
+)
+
+// writeTable commits by handing Pebble a finished table, and returns the new checkpoint's checksum.
+func (s *store) writeTable(deltas []*checkpoint.Delta) (sum uint64, err error) {
+	path := s.fs.PathJoin(s.dir, databaseName, bulkName)
+	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return 0, err
+	}
+	table := sstable.NewWriter(objstorageprovider.NewFileWritable(file), s.options.MakeWriterOptions(0, s.db.TableFormat()))
+	key, sum := []byte(dataSpace), s.head.sum
+	for change := range net(deltas) {
+		key = append(key[:len(dataSpace)], change.Key...)
+		sum = xxh3.HashSeed(change.Value, xxh3.HashSeed(key, sum+uint64(change.Op)))
+		switch change.Op {
+		case checkpoint.Put:
+			err = table.Set(key, change.Value)
+		case checkpoint.Delete:
+			err = table.Delete(key)
+		case checkpoint.DeletePrefix: // which spares the keys of its own table
+			err = table.DeleteRange(slices.Clone(key), after(key))
+		}
+		if err != nil {
+			break
+		}
+	}
+	err = errors.Join(err, table.Delete(sealKey(s.head.number)), table.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum)), table.Close())
+	if err = cmp.Or(s.fs.blown(), err); err != nil {
+		return 0, err
+	}
+	return sum, s.db.Ingest(context.Background(), []string{path})
+}
+
+// net yields, in key order, the changes that no later one undoes. Its prefixes do not overlap.
+func net(deltas []*checkpoint.Delta) iter.Seq[checkpoint.Change] {
+	return func(yield func(checkpoint.Change) bool) {
+		type cut struct {
+			prefix []byte
+			place  int // of the last change to delete this prefix or a shorter one
+		}
+		var cuts []cut // that cover the current key, shortest first
+		changes, order := sorted(deltas)
+		for i, at := range order {
+			change := changes[at.place]
+			for len(cuts) > 0 && !bytes.HasPrefix(change.Key, cuts[len(cuts)-1].prefix) {
+				cuts = cuts[:len(cuts)-1]
+			}
+			covered := len(cuts) > 0
+			if covered && cuts[len(cuts)-1].place > at.place {
+				continue
+			}
+			if change.Op == checkpoint.DeletePrefix {
+				if cuts = append(cuts, cut{change.Key, at.place}); covered {
+					continue
+				}
+			} else if i+1 < len(order) && bytes.Equal(change.Key, changes[order[i+1].place].Key) {
+				continue
+			}
+			if !yield(change) {
+				return
+			}
+		}
+	}
+}
+
+// A ranked change is sorted by a few bytes of its key at a time, so that comparing stays in the CPU's cache.
+type ranked struct {
+	digit uint64 // seven bytes, then how many of them there are
+	place int
+}
+
+// sorted returns the changes, and their order by key and then by place.
+func sorted(deltas []*checkpoint.Delta) (changes []checkpoint.Change, order []ranked) {
+	count := 0
+	for _, delta := range deltas {
+		for range delta.All() {
+			count++
+		}
+	}
+	changes, order = make([]checkpoint.Change, 0, count), make([]ranked, count)
+	for _, delta := range deltas {
+		changes = slices.AppendSeq(changes, delta.All())
+	}
+	for i := range order {
+		order[i].place = i
+	}
+	sortFrom(0, changes, order)
+	return changes, order
+}
+
+// sortFrom sorts changes whose keys agree in their first depth bytes.
+func sortFrom(depth int, changes []checkpoint.Change, order []ranked) {
+	const width = 7
+	for i := range order {
+		var digit [width + 1]byte
+		digit[width] = byte(copy(digit[:width], changes[order[i].place].Key[depth:]))
+		order[i].digit = binary.BigEndian.Uint64(digit[:])
+	}
+	slices.SortFunc(order, func(a, b ranked) int {
+		if a.digit != b.digit {
+			return cmp.Compare(a.digit, b.digit)
+		}
+		return a.place - b.place
+	})
+	for len(order) > 0 {
+		n := 1
+		for n < len(order) && order[n].digit == order[0].digit {
+			n++
+		}
+		if n > 1 && byte(order[0].digit) == width {
+			sortFrom(depth+width, changes, order[:n])
+		}
+		order = order[n:]
+	}
+}
