@@ -134,16 +134,6 @@ func (g *Generator) field(path []*types.Var) place {
 	return place{expr: expr}
 }
 
-// embeddedPointers returns the prefixes of f's path that end in a pointer.
-func embeddedPointers(f *shape.Field) (paths [][]*types.Var) {
-	for i, step := range f.Path[:len(f.Path)-1] {
-		if _, ok := step.Type().Underlying().(*types.Pointer); ok {
-			paths = append(paths, f.Path[:i+1])
-		}
-	}
-	return paths
-}
-
 // literal spells text in back quotes if that is easier to read.
 func literal(text string) *jen.Statement {
 	if strings.Contains(text, `"`) && strconv.CanBackquote(text) {

@@ -61,7 +61,7 @@ func hasFields(t *shape.Type) bool {
 // holdsRequired reports whether leaving out a value of t would leave out a required field.
 func holdsRequired(t *shape.Type) bool {
 	return !t.Unmarshaler && slices.ContainsFunc(decodedFields(t), func(f *shape.Field) bool {
-		return f.Tag.Required || len(embeddedPointers(f)) == 0 && holdsRequired(f.Type)
+		return f.Tag.Required || len(EmbeddedPointers(f)) == 0 && holdsRequired(f.Type)
 	})
 }
 

@@ -83,7 +83,7 @@ func (p *presence) track(f *shape.Field, index int, on demands) (body []jen.Code
 }
 
 func (d *decoder) readField(f *shape.Field, marks []mark) (body []jen.Code) {
-	for _, path := range embeddedPointers(f) {
+	for _, path := range EmbeddedPointers(f) {
 		embedded := path[len(path)-1]
 		slab := d.slab(embedded.Type().Underlying().(*types.Pointer).Elem(), embedded.Name())
 		body = append(body, jen.If(d.field(path).value().Op("==").Nil()).Block(
@@ -97,7 +97,7 @@ func (d *decoder) readField(f *shape.Field, marks []mark) (body []jen.Code) {
 func isPlain(f *shape.Field, index int) bool {
 	t := f.Type
 	basic := t.Kind == shape.String || t.Kind == shape.Bool || t.Is(types.Int64) || t.Is(types.Int) || t.Is(types.Float64)
-	return basic && index < 64 && !t.Unmarshaler && !f.Quoted && f.Tag.Decimal < 0 && len(embeddedPointers(f)) == 0
+	return basic && index < 64 && !t.Unmarshaler && !f.Quoted && f.Tag.Decimal < 0 && len(EmbeddedPointers(f)) == 0
 }
 
 // fieldList returns the variable that describes t's decoded fields to the runtime.

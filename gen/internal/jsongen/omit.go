@@ -9,7 +9,7 @@ import (
 // condition returns the test of whether f is written, or nil if it always is.
 func (g *Generator) condition(f *shape.Field) jen.Code {
 	var tests []jen.Code
-	for _, path := range embeddedPointers(f) {
+	for _, path := range EmbeddedPointers(f) {
 		tests = append(tests, g.field(path).value().Op("!=").Nil())
 	}
 	src := g.field(f.Path)

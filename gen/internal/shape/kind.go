@@ -79,6 +79,9 @@ func (t *Type) HasIsZero() bool {
 	return hasMethod(t.Go, "IsZero", nil, tuple(types.Typ[types.Bool]))
 }
 
+// MarshalsText reports whether t, or a pointer to it, is an encoding.TextMarshaler.
+func (t *Type) MarshalsText() bool { return t.Marshaler && marshals(t.Go, "MarshalText") }
+
 var (
 	bytesType = types.NewSlice(types.Typ[types.Byte])
 	errorType = types.Universe.Lookup("error").Type()
