@@ -1,0 +1,78 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+)
+
+const (
+	reachTimeout  = 5 * time.Second
+	firstPatience = 20 * time.Second
+	maxPatience   = 10 * time.Minute
+	warnInterval  = 30 * time.Second
+)
+
+// Reach calls connect until it succeeds or fails for good, for a few seconds: at the start, a wrong address is likelier than an outage.
+func Reach(ctx context.Context, connect func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	last := fmt.Errorf("no answer within %v", reachTimeout)
+	for failures := 1; ; failures++ {
+		err := connect(ctx)
+		if !mayPass(err) {
+			return err
+		}
+		if ctx.Err() == nil {
+			last = err
+		}
+		if !backOff(ctx, failures) {
+			return last
+		}
+	}
+}
+
+// apply tries a batch until the store takes or refuses it, or ctx is done.
+func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
+	start, patience, warned := time.Now(), firstPatience, false
+	for failures := 1; ; failures++ {
+		attempt, cancel := context.WithTimeout(ctx, patience)
+		err := w.store.Apply(attempt, batch)
+		timedOut := attempt.Err() != nil
+		cancel()
+		if !mayPass(err) {
+			if warned && err == nil {
+				w.env.Log.Info("the database takes rows again", "after", time.Since(start).Round(time.Millisecond))
+			}
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if timedOut {
+			err = fmt.Errorf("no answer within %v", patience)
+			patience = min(2*patience, maxPatience) // it may be slow rather than gone
+		}
+		// One quick failure is routine: a deadlock, or a connection closed just as it was used.
+		if (failures > 1 || timedOut) && time.Since(w.lastWarning) >= warnInterval {
+			w.env.Log.Warn("cannot write to the database; the rows wait and are retried", "for", time.Since(start).Round(time.Millisecond), "error", err)
+			w.lastWarning, warned = time.Now(), true
+		}
+		if !backOff(ctx, failures) {
+			return ctx.Err()
+		}
+	}
+}
+
+// backOff pauses, doubling up to a second with jitter, and reports whether ctx is still alive.
+func backOff(ctx context.Context, failures int) bool {
+	pause := min(10*time.Millisecond<<min(failures, 7), time.Second)
+	select {
+	case <-ctx.Done():
+	case <-time.After(pause - rand.N(pause/4)):
+	}
+	return ctx.Err() == nil
+}
