@@ -27,7 +27,7 @@ sources:
     time: EventTime
   returns:
     <<: *orders
-    kafka: {brokers: b, topic: c}
+    kafka: {brokers: b, topic: c, tls: true}
     watermark: {bound: "${BOUND}"}
 streams:
   stats:
@@ -88,7 +88,7 @@ func TestWholeJob(t *testing.T) {
 			{"parallelism", "2"}, {"watermark.bound", "10s"}, {"sinks.stats.stdout", ""},
 			{"sources.orders.kafka.brokers", "${BROKERS:-localhost:9092}"}, {"sources.orders.kafka.topic", "a,b"},
 			{"sources.returns.kafka.brokers", "b"}, {"sources.returns.kafka.topic", "c"},
-			{"sources.returns.watermark.bound", "${BOUND}"},
+			{"sources.returns.kafka.tls.enabled", "true"}, {"sources.returns.watermark.bound", "${BOUND}"},
 		},
 	}
 	for _, text := range []string{wholeJob, "\ufeff" + strings.ReplaceAll(wholeJob, "\n", "\r\n"), "---\n" + wholeJob + "---\n"} {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/spec/diag"
 )
@@ -16,6 +18,9 @@ type need struct {
 
 // setting reads a run-time value, or a group of them, as package config describes it.
 func (p *parser) setting(e entry, k *config.Key) {
+	if short := k.Short(); short != nil && e.value.Kind == yaml.ScalarNode {
+		e.path, k = config.Join(e.path, short.Name), short
+	}
 	if k.IsGroup() {
 		before := len(p.job.Settings)
 		if readGroup[struct{}](p, e, nil, nil, k).broken && len(p.job.Settings) == before {

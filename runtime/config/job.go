@@ -6,6 +6,7 @@
 //	required   it must have a value
 //	positive   zero is refused, as a negative value always is
 //	off        the word off stands for the greatest value
+//	short      a value written in place of its group is this key's
 //	connector  exactly one such field of its struct is set
 //
 // The default tag is the text used when the key is left out, and oneof lists the words allowed.
@@ -18,6 +19,8 @@ import "time"
 type Job struct {
 	Parallelism int                `config:"parallelism"` // 0 means one worker for each CPU
 	State       State              `config:"state"`
+	Checkpoint  Checkpoint         `config:"checkpoint"`
+	HTTP        string             `config:"http"`
 	Sources     map[string]*Source `config:"sources"`
 	Sinks       map[string]*Sink   `config:"sinks"`
 }
@@ -25,6 +28,14 @@ type Job struct {
 // State says where a job keeps what outlives a run.
 type State struct {
 	Dir string `config:"dir"`
+}
+
+// Checkpoint says when state is saved.
+type Checkpoint struct {
+	Interval          time.Duration `config:"interval,positive" default:"10s"`
+	MinPause          time.Duration `config:"min_pause" default:"50ms"`
+	Timeout           time.Duration `config:"timeout,positive" default:"1m"`
+	TolerableFailures int           `config:"tolerable_failures" default:"5"`
 }
 
 // Source configures one source. Exactly one connector is set.
@@ -43,16 +54,20 @@ const ShareOf = 10_000
 
 // Watermark says how a source's event times become its watermark.
 type Watermark struct {
-	Bound     time.Duration `config:"bound,required"`
-	Emit      string        `config:"emit" default:"on-periodic" oneof:"on-periodic,on-event"`
-	Interval  time.Duration `config:"interval,positive" default:"200ms"`
-	MaxFuture time.Duration `config:"max_future,off" default:"1h"` // off is the longest duration
+	Bound       time.Duration `config:"bound,required"`
+	Emit        string        `config:"emit" default:"on-periodic" oneof:"on-periodic,on-event"`
+	Interval    time.Duration `config:"interval,positive" default:"200ms"`
+	MaxFuture   time.Duration `config:"max_future,off" default:"1h"` // off is the longest duration
+	IdleTimeout time.Duration `config:"idle_timeout,positive,off" default:"1m"`
+	Quiet       string        `config:"quiet" default:"preview" oneof:"preview,close"`
+	Alignment   *Alignment    `config:"alignment"`
 }
 
-// KafkaSource names the topics to read.
-type KafkaSource struct {
-	Brokers []string `config:"brokers,required"`
-	Topics  []string `config:"topic,required"`
+// Alignment keeps the partitions of the sources in a group close together in event time.
+type Alignment struct {
+	Group          string        `config:"group,required"`
+	MaxDrift       time.Duration `config:"max_drift,required"`
+	UpdateInterval time.Duration `config:"update_interval,positive" default:"1s"`
 }
 
 // File names the files to read, or the one to write. The path - is a standard stream.
@@ -62,6 +77,27 @@ type File struct {
 
 // Sink configures one sink. Exactly one connector is set.
 type Sink struct {
-	File   *File     `config:"file,connector"`
-	Stdout *struct{} `config:"stdout,connector"`
+	File    *File      `config:"file,connector"`
+	Stdout  *struct{}  `config:"stdout,connector"`
+	Kafka   *KafkaSink `config:"kafka,connector"`
+	MySQL   *Database  `config:"mysql,connector"`
+	Batch   Batch      `config:"batch"`
+	OnError string     `config:"on_error" default:"stop" oneof:"stop,skip"`
 }
+
+// Batch says how many rows go to a store at a time.
+type Batch struct {
+	Size int `config:"size,positive" default:"1000"`
+}
+
+// Database names a table.
+type Database struct {
+	DSN   Secret `config:"dsn,required"`
+	Table string `config:"table,required"`
+}
+
+// A Secret is text that must not be shown.
+type Secret string
+
+// String hides the secret from whatever formats it.
+func (Secret) String() string { return "(hidden)" }

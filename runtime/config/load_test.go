@@ -83,6 +83,24 @@ func TestSet(t *testing.T) {
 	check(t, "count", 0, job.Sources["orders"].MaxInvalid)
 }
 
+func TestKafkaSettings(t *testing.T) {
+	kafka := func(settings ...string) *KafkaSource {
+		for i := range settings {
+			settings[i] = "sources.orders.kafka." + settings[i]
+		}
+		return load(t, Overrides{Set: settings}).Sources["orders"].Kafka
+	}
+	check(t, "default", KafkaSecurity{}, kafka().KafkaSecurity)
+	check(t, "on", &TLS{Enabled: true}, kafka("tls=true").TLS)
+	check(t, "on by a key", &TLS{Enabled: true, CA: "ca.pem"}, kafka("tls.ca=ca.pem").TLS)
+	check(t, "off", &TLS{CA: "ca.pem"}, kafka("tls.ca=ca.pem", "tls=false").TLS)
+	check(t, "removed", KafkaSecurity{}, kafka("tls=true", "sasl.password=${UNSET}", "tls=", "sasl=").KafkaSecurity)
+	check(t, "login", &SASL{"plain", "u", "p"}, kafka("sasl.mechanism=plain", "sasl.username=u", "sasl.password=p").SASL)
+	check(t, "earliest", Start{}, kafka("start=earliest").Start)
+	check(t, "latest", Start{Latest: true}, kafka("start=latest").Start)
+	check(t, "time", Start{Time: time.Unix(3600, 0)}, kafka("start=1970-01-01T09:00:00+08:00").Start)
+}
+
 func TestFilesReplaceConnectors(t *testing.T) {
 	job := load(t, Overrides{
 		Set: []string{"sources.orders.kafka.brokers=${UNSET}"}, In: []string{"orders=in/*"}, Out: []string{"out=-"},

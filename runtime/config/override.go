@@ -21,7 +21,7 @@ type Overrides struct {
 var compiled = map[*Key][]string{
 	JobKeys:    {"job", "streams"},
 	SourceKeys: {"type", "format", "time"},
-	SinkKeys:   {"from"},
+	SinkKeys:   {"from", "key"},
 }
 
 const regenerate = "edit job.yaml and run go generate"
@@ -31,18 +31,16 @@ func (l *loader) override(o Overrides) {
 		path, text, ok := strings.Cut(arg, "=")
 		if !ok {
 			l.report("--set "+path, "there is no value", "write --set PATH=VALUE")
-		} else if mistake := l.checkPath(path); mistake != nil {
+		} else if mistake := l.set(path, text); mistake != nil {
 			l.report("--set "+path, mistake.Cause, mistake.Fix)
-		} else {
-			l.values[path] = text
 		}
 	}
 	l.swapForFiles("--in", "SOURCE=GLOB", SourceKeys, o.In)
 	l.swapForFiles("--out", "SINK=PATH", SinkKeys, o.Out)
 }
 
-// checkPath returns nil if path names a value that a run may change.
-func (l *loader) checkPath(path string) *Mistake {
+// set changes the value at path, if a run may. Empty text removes an optional group.
+func (l *loader) set(path, text string) *Mistake {
 	group, walked := JobKeys, ""
 	for parts := strings.Split(path, "."); len(parts) > 0; parts = parts[1:] {
 		name := parts[0]
@@ -75,7 +73,14 @@ func (l *loader) checkPath(path string) *Mistake {
 		}
 		group = k
 	}
-	if group.IsGroup() {
+	switch {
+	case !group.IsGroup():
+		l.values[path] = text
+	case text == "" && group.IsOptional() && !group.Connector:
+		l.values.remove(path)
+	case group.Short() != nil:
+		l.values[Join(path, group.Short().Name)] = text
+	default:
 		return &Mistake{Cause: "this is a group of settings, not a value", Fix: "set each key below it by its full path"}
 	}
 	return nil

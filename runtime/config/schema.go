@@ -44,7 +44,7 @@ func describe(field reflect.StructField) *Key {
 	for group.Kind() == reflect.Map || group.Kind() == reflect.Pointer {
 		group = group.Elem()
 	}
-	for member := range group.Fields() {
+	for _, member := range reflect.VisibleFields(group) {
 		if member.Tag.Get("config") != "" {
 			k.Keys = append(k.Keys, describe(member))
 		}
@@ -70,6 +70,16 @@ func (k *Key) IsNamed() bool { return k.field.Type.Kind() == reflect.Map }
 func (k *Key) Member(name string) *Key {
 	for _, member := range k.Keys {
 		if member.Name == name {
+			return member
+		}
+	}
+	return nil
+}
+
+// Short returns the group's key that takes a value written in place of the group, or nil.
+func (k *Key) Short() *Key {
+	for _, member := range k.Keys {
+		if member.has("short") {
 			return member
 		}
 	}

@@ -21,11 +21,13 @@ type format struct {
 
 var formats = map[reflect.Type]format{
 	reflect.TypeFor[string]():        {"text", "", func(text string) (any, bool) { return text, true }},
+	reflect.TypeFor[Secret]():        {"text", "", func(text string) (any, bool) { return Secret(text), true }},
 	reflect.TypeFor[[]string]():      {"a list of names", "one name, or several with commas between them", parseList},
 	reflect.TypeFor[bool]():          {"true or false", "true or false", quietly(strconv.ParseBool)},
 	reflect.TypeFor[int]():           {"a whole number", "a number such as 4", quietly(strconv.Atoi)},
 	reflect.TypeFor[time.Duration](): {"a duration", DurationExample, quietly(ParseDuration)},
 	reflect.TypeFor[Share]():         {"a share of records", "a percentage up to 100%, or a count up to 10000", parseShare},
+	reflect.TypeFor[Start]():         {"a place to start", "earliest, latest, or a time such as 2026-01-31T00:00:00Z", parseStart},
 }
 
 // DurationExample tells a user how to write a duration.
