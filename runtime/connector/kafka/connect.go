@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/config/suggest"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
@@ -20,78 +22,61 @@ const (
 	patience = 5 * time.Second
 	// topicPatience is how long it waits for a topic, since a new one takes a moment to reach every broker.
 	topicPatience = 2 * time.Second
+	// coordinatorPatience is how long it waits for a coordinator, which a new cluster first has to set up.
+	coordinatorPatience = 30 * time.Second
+	// parting is how long Close may spend on leaving things tidy.
+	parting = time.Second
 )
 
 // connect makes a client from settings. An entry of brokers may itself be a list, as a variable would hold it.
-func connect(brokers []string, env connector.Env) (*client.Client, error) {
+func connect(brokers []string, security config.KafkaSecurity, env connector.Env) (*client.Client, error) {
 	seeds := strings.Fields(strings.ReplaceAll(strings.Join(brokers, " "), ",", " "))
 	if len(seeds) == 0 {
 		return nil, errors.New("kafka.brokers is empty; name a broker as host:port")
 	}
 	for _, seed := range seeds {
+		if strings.Contains(seed, "@") {
+			return nil, errors.New("kafka.brokers takes only host:port; put the user and password in kafka.sasl")
+		}
 		if _, _, err := net.SplitHostPort(seed); err != nil || strings.Contains(seed, "/") {
 			return nil, fmt.Errorf("kafka.brokers: %q is not a host:port, such as localhost:9092", seed)
 		}
 	}
-	return client.New(seeds, "streamgen-"+env.Job), nil
+	return client.New(seeds, "streamgen-"+env.Job, security)
 }
 
-// survey finds the source's topics and, if it is bounded, where they end.
-func (s *source) survey(parent context.Context) error {
-	ctx, cancel := context.WithTimeout(parent, patience)
+// persist retries one step of a job's start, for a limited time.
+func persist(parent context.Context, limit time.Duration, try func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(parent, limit)
 	defer cancel()
+	err := client.Retry(ctx, func() error { return try(ctx) })
+	return cmp.Or(parent.Err(), err)
+}
+
+// findTopics describes topics that must exist. A broker's refusal of one goes through explain.
+func findTopics(ctx context.Context, c *client.Client, names []string, explain func(what string, err error) error) (topics map[string]client.Topic, err error) {
 	began := time.Now()
 	var missing error
-	err := client.Retry(ctx, func() (err error) {
-		if s.topics, err = s.client.Topics(ctx, s.names); err != nil {
-			return explainUnreachable(err, "check kafka.brokers, and that Kafka is running")
+	err = persist(ctx, patience, func(ctx context.Context) (err error) {
+		if topics, err = c.Topics(ctx, names); err != nil {
+			return explainUnreachable(err, "check kafka.brokers, that Kafka is running, and whether it needs kafka.tls or kafka.sasl")
 		}
-		for _, name := range s.names {
-			switch err := s.topics[name].Err; {
+		for _, name := range names {
+			switch err := topics[name].Err; {
 			case errors.Is(err, client.ErrUnknownTopic) && time.Since(began) > topicPatience:
-				missing = s.errMissingTopic(ctx, name)
+				missing = errMissingTopic(ctx, c, name)
 				return nil
 			case err != nil:
-				return errCannotRead("topic "+name, err)
+				return explain("topic "+name, err)
 			}
-		}
-		if s.env.Bounded {
-			return s.findEnds(ctx)
 		}
 		return nil
 	})
-	if parent.Err() != nil {
-		return parent.Err()
-	}
-	return errors.Join(err, missing)
+	return topics, cmp.Or(err, missing)
 }
 
-func (s *source) findEnds(ctx context.Context) error {
-	s.ends = map[string][]int64{}
-	led := map[string][]client.Partition{}
-	for name, topic := range s.topics {
-		s.ends[name] = make([]int64, len(topic.Partitions))
-		for _, p := range topic.Partitions {
-			if p.Leader == "" {
-				return errCannotRead(partitionName(name, int(p.Number)), client.ErrNoLeader)
-			}
-			led[p.Leader] = append(led[p.Leader], p)
-		}
-	}
-	for leader, parts := range led {
-		for i, end := range s.client.Offsets(ctx, leader, parts, client.Latest) {
-			p := parts[i]
-			if end.Err != nil {
-				return errCannotRead(partitionName(p.Topic, int(p.Number)), explainUnreachable(end.Err, "check that the broker is running, and its advertised.listeners"))
-			}
-			s.ends[p.Topic][p.Number] = end.Offset
-		}
-	}
-	return nil
-}
-
-func (s *source) errMissingTopic(ctx context.Context, name string) error {
-	all, _ := s.client.Topics(ctx, nil) // only for the hint
+func errMissingTopic(ctx context.Context, c *client.Client, name string) error {
+	all, _ := c.Topics(ctx, nil) // only for the hint
 	if nearest, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(all))); ok {
 		return fmt.Errorf("topic %q does not exist; did you mean %q? Create it, or correct kafka.topic", name, nearest)
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 )
 
+const restoreOrStartOver = "Restore the job's newest state folder, or start over with a new kafka.group and an empty state folder."
+
 // A LostError says that a position no longer exists in its partition.
 type LostError struct {
 	Partition string
@@ -57,9 +59,14 @@ func errCannotRead(what string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", what, err)
 }
 
-// explainUnreachable adds advice to a failure of the connection, as opposed to a broker's refusal.
+// explainUnreachable adds advice to a failure to connect, as opposed to a broker's refusal of a request.
 func explainUnreachable(err error, advice string) error {
-	if client.Refused(err) {
+	switch {
+	case errors.Is(err, client.ErrLogin):
+		return fmt.Errorf("cannot log in to Kafka; check kafka.sasl's username, password and mechanism: %w", err)
+	case errors.Is(err, client.ErrMechanism):
+		return fmt.Errorf("cannot log in to Kafka; set kafka.sasl.mechanism to one that the brokers offer: %w", err)
+	case client.Refused(err):
 		return err
 	}
 	return fmt.Errorf("cannot reach Kafka: %w; %s", err, advice)

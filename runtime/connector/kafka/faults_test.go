@@ -51,7 +51,7 @@ func TestUnreachableIsNeverCaughtUp(t *testing.T) {
 			part := partitions(t, source)[0]
 			fault(&network)
 			equal(t, nil, r.until(connector.Waiting))
-			begunInOutage, err := tryRead(t, source, part, nil)
+			begunInOutage, err := tryRead(t, source, part, &connector.Position{})
 			must(t, err)
 			network.Mend()
 			c.Send(c.Client(), kafkatest.Records(topic, 0, "second")...)
@@ -157,11 +157,11 @@ func TestUnpolledPartitionsStopFetching(t *testing.T) {
 	paused.expect(want...)
 }
 
-func TestBrokerRestart(t *testing.T) {
+// privateBroker starts a real broker for one test, and returns it with a function that runs a command of scripts/servers on it.
+func privateBroker(t *testing.T) (*kafkatest.Cluster, func(command string)) {
 	if os.Getenv(kafkatest.Variable) == "" || testing.Short() {
 		t.Skip("starts a real broker of its own")
 	}
-	t.Parallel()
 	port, dir := freePortPair(t), t.TempDir()
 	servers := func(command string) {
 		cmd := exec.Command("../../../scripts/servers", command, "kafka")
@@ -172,14 +172,30 @@ func TestBrokerRestart(t *testing.T) {
 	}
 	t.Cleanup(func() { servers("stop") })
 	servers("start")
-	c := kafkatest.At(t, loopback(port))
+	return kafkatest.At(t, loopback(port)), servers
+}
+
+func TestBrokerRestart(t *testing.T) {
+	t.Parallel()
+	c, servers := privateBroker(t)
 	topic, r := following(t, c)
+
+	// The sink hands over a rejected row in mid-transaction, and goes on once the broker is down.
+	out, midway, down := newTarget(t, c, 2, "max.message.bytes", "2000"), make(chan struct{}), make(chan struct{})
+	out.env.Skip = func([]byte) error { close(midway); <-down; return nil }
+	w, written := out.open(), make(chan error)
+	go func() { written <- w.Write(t.Context(), 1, keyed("a", "1", "b", noise(5000), "c", "3")) }()
+	<-midway
 	servers("stop")
+	close(down)
 	equal(t, nil, r.until(connector.Waiting))
 	servers("start")
 	c.Send(c.Client(), kafkatest.Records(topic, 0, "second")...)
 	r.expect("second")
 	equal(t, nil, r.until(connector.CaughtUp))
+	must(t, <-written)
+	must(t, w.Write(t.Context(), 2, keyed("d", "4")))
+	out.holds("a=1", "c=3", "d=4")
 }
 
 func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }

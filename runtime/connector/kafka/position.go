@@ -3,54 +3,53 @@ package kafka
 import (
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 )
 
 const (
-	// unplaced is the offset of a reader that has yet to learn where its partition starts.
-	unplaced = -1
 	// noEpoch is the leader epoch of a position that follows no record.
 	noEpoch = -1
+	// untilFirstRecord stands for a Batch.Skipped that the first record read will tell.
+	untilFirstRecord = -1
+
+	detailVersion = 1
 )
 
-// A position is an offset, with what shows that it still means the same place.
-type position struct {
-	offset  int64
-	epoch   int32 // of the leader that wrote the record before it
-	topicID client.TopicID
-}
-
-// detail is the stored form of a Position's Detail, big-endian.
+// A detail shows that an offset still means the same place. It is stored big-endian.
 type detail struct {
-	Version  uint8
-	Unplaced bool
-	Epoch    int32
-	TopicID  client.TopicID
+	Version uint8
+	Epoch   int32 // of the leader that wrote the record before it
+	TopicID client.TopicID
+	Skipped int64 // what no batch has reported yet
 }
 
-const detailVersion = 1
-
-func (p position) encode() connector.Position {
-	encoded, _ := binary.Append(nil, binary.BigEndian, detail{detailVersion, p.offset == unplaced, p.epoch, p.topicID}) // its size is fixed
-	return connector.Position{Offset: max(p.offset, 0), Detail: encoded}
+func (d detail) encode() []byte {
+	encoded, _ := binary.Append(nil, binary.BigEndian, d) // its size is fixed
+	return encoded
 }
 
-// decodePosition takes nil as the partition's start, and a bare offset on trust.
-func decodePosition(at *connector.Position) (position, error) {
-	if at == nil {
-		return position{offset: unplaced, epoch: noEpoch}, nil
-	}
+// decodeDetail takes a bare offset on trust.
+func decodeDetail(at *connector.Position) (detail, error) {
 	d := detail{Version: detailVersion, Epoch: noEpoch}
 	size, _ := binary.Decode(at.Detail, binary.BigEndian, &d) // 0 if it is too short
 	if size != len(at.Detail) || d.Version != detailVersion || at.Offset < 0 {
-		return position{}, errors.New("its stored position is in an unknown format; run the release that wrote the state")
+		return d, errors.New("its stored position is in an unknown format; run the release that wrote the state")
 	}
-	if d.Unplaced {
-		return position{offset: unplaced, epoch: noEpoch}, nil
+	return d, nil
+}
+
+// skippedBefore gives Batch.Skipped, once the first record's timestamp is known.
+func skippedBefore(skipped, first int64) int64 {
+	switch {
+	case skipped != untilFirstRecord:
+		return skipped
+	case first == connector.NoTimestamp:
+		return time.Now().UnixMilli() + 1
 	}
-	return position{at.Offset, d.Epoch, d.TopicID}, nil
+	return max(first, 0) + 1
 }
 
 // recreated reports whether two IDs of one topic name are both known, and differ.

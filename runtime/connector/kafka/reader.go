@@ -25,10 +25,12 @@ type reader struct {
 	// These belong to the caller of Poll.
 	cursor  records.Cursor
 	current []byte // what the cursor is in
+	skipped int64  // for the first batch with records
+	detail  detail // as last encoded
+	encoded []byte
 
 	// The rest is guarded by the source's lock. While a lane has the reader, only it changes the first group.
 	part         client.Partition
-	start        int64 // the first offset fetched
 	offset       int64 // to fetch next
 	epoch        int32 // of the batch before that
 	verified     bool  // the leader's log is known to hold the position
@@ -60,6 +62,9 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 		return connector.Waiting, r.errUnreadable(r.cursor.Offset, err)
 	}
 	batch.Records = dst[:n]
+	if n > 0 && r.skipped != 0 {
+		batch.Skipped, r.skipped = skippedBefore(r.skipped, dst[0].Timestamp), 0
+	}
 	return connector.Ready, nil
 }
 
@@ -67,8 +72,8 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 func (r *reader) advance() (connector.Status, error) {
 	r.source.mu.Lock()
 	defer r.source.mu.Unlock()
-	if r.cursor.Offset == unplaced {
-		r.cursor.Offset = r.start
+	if r.source.halted != nil {
+		return connector.Waiting, r.source.halted
 	}
 	if r.current != nil {
 		r.cursor.Release()
@@ -88,7 +93,10 @@ func (r *reader) advance() (connector.Status, error) {
 }
 
 func (r *reader) Position() connector.Position {
-	return position{r.cursor.Offset, r.cursor.LeaderEpoch, r.topicID}.encode()
+	if d := (detail{detailVersion, r.cursor.LeaderEpoch, r.topicID, r.skipped}); d != r.detail {
+		r.detail, r.encoded = d, d.encode()
+	}
+	return connector.Position{Offset: r.cursor.Offset, Detail: r.encoded}
 }
 
 // An outlook is what Poll will say once the current chunk is read.

@@ -5,6 +5,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type source struct {
 	env    connector.Env
 	names  []string
 	ends   map[string][]int64 // of a bounded source's partitions
+	start  config.Start
+	atlas  *atlas
 	pool   bufferPool
 
 	ctx     context.Context // ends at Close
@@ -42,9 +45,10 @@ type source struct {
 	readers  []*reader
 	brokers  map[string]*broker
 	warnedAt time.Time
+	halted   error
 }
 
-// OpenSource connects to the brokers and finds the topics.
+// OpenSource connects to the brokers and finds the topics. With a State, the source is a Committer.
 func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
 	s := &source{env: env, reroute: newSignal(), brokers: map[string]*broker{}}
 	if s.env.Log == nil {
@@ -59,17 +63,42 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 		return nil, fmt.Errorf("kafka.topic must name from 1 to %d topics", maxTopics)
 	}
 	var err error
-	if s.client, err = connect(settings.Kafka.Brokers, env); err != nil {
+	if s.client, err = connect(settings.Kafka.Brokers, settings.Kafka.KafkaSecurity, env); err != nil {
 		return nil, err
 	}
-	if err := s.survey(ctx); err != nil {
+	g, err := s.survey(ctx, settings.Kafka)
+	if err != nil {
 		s.client.Close()
 		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	s.running.Go(s.route)
 	s.running.Go(s.expire)
-	return s, nil
+	if g == nil {
+		return s, nil
+	}
+	return publish(s, g), nil
+}
+
+// survey finds the topics and, if the source is bounded, where they end. It returns the group, if it has claimed one.
+func (s *source) survey(ctx context.Context, settings *config.KafkaSource) (g *group, err error) {
+	if s.topics, err = findTopics(ctx, s.client, s.names, errCannotRead); err != nil {
+		return nil, err
+	}
+	s.start, s.atlas = settings.Start, newAtlas(s.client, s.topics)
+	if s.env.Bounded {
+		if s.ends, err = s.atlas.ends(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.env.State.ID == "" {
+		return nil, nil
+	}
+	g = newGroup(s.client, cmp.Or(settings.Group, s.env.Job), s.names, s.env)
+	if err := g.inspect(ctx); err != nil || s.env.DryRun {
+		return nil, err
+	}
+	return g, g.claim(ctx)
 }
 
 // Partitions includes those added since the last call. While the cluster is out of reach it lists those known.
@@ -115,35 +144,42 @@ func (s *source) discover(ctx context.Context) error {
 	return err
 }
 
-func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
+func (s *source) Read(ctx context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
-		return nil, errors.New("the Kafka source is closed")
-	}
 	topic, name := s.topics[p.Topic], partitionName(p.Topic, p.Number)
+	s.mu.Unlock()
 	if p.Number < 0 || p.Number >= len(topic.Partitions) {
 		return nil, fmt.Errorf("the source has no %s", name)
-	}
-	if slices.ContainsFunc(s.readers, func(r *reader) bool { return r.name == name && !r.stopped() }) {
-		return nil, fmt.Errorf("%s is already being read", name) // one request cannot ask for two offsets of it
 	}
 	r := &reader{source: s, name: name, wake: wake, topicID: topic.ID, end: math.MaxInt64, part: topic.Partitions[p.Number]}
 	if s.env.Bounded {
 		r.end = s.ends[p.Topic][p.Number]
 	}
-	start, err := decodePosition(at)
-	if err != nil {
-		return nil, fmt.Errorf("cannot resume %s: %w", r.name, err)
+	if err := r.place(ctx, at); err != nil {
+		return nil, err
 	}
-	if recreated(start.topicID, topic.ID) {
-		return nil, r.errRecreated()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return nil, errors.New("the Kafka source is closed")
 	}
-	r.start, r.offset, r.epoch = start.offset, start.offset, start.epoch
-	r.cursor.Offset, r.cursor.LeaderEpoch = start.offset, start.epoch
+	if slices.ContainsFunc(s.readers, func(r *reader) bool { return r.name == name && !r.stopped() }) {
+		return nil, fmt.Errorf("%s is already being read", name) // one request cannot ask for two offsets of it
+	}
+	r.err = s.halted
 	s.readers = append(s.readers, r)
 	s.reroute.raise()
 	return r, nil
+}
+
+// halt makes every reader fail, ahead of what it has queued.
+func (s *source) halt(err error) {
+	s.mu.Lock()
+	s.halted = err
+	readers := slices.Clip(s.readers)
+	s.mu.Unlock()
+	s.update(readers, func(_ int, r *reader) { r.err = err })
 }
 
 func (s *source) Close() error {

@@ -230,7 +230,8 @@ func TestRetention(t *testing.T) {
 		c.Produce(topic, 0, "3", "4", "5", "6", "7", "8", "9")
 		c.DeleteBefore(topic, 0, 7)
 
-		err := read(t, open(t, c, live, topic), 0, r.position()).failure()
+		source := open(t, c, live, topic)
+		_, err := tryRead(t, source, partitions(t, source)[0], r.position())
 		mentions(t, err, topic+" partition 0", "offsets 3 to 6", "--reset orders")
 		if _, ok := errors.AsType[*kafka.LostError](err); !ok {
 			t.Errorf("got a %T, want a *kafka.LostError", err)
@@ -267,7 +268,8 @@ func TestPositionPastTheEnd(t *testing.T) {
 		r := read(t, open(t, c, bounded, topic), 0, nil)
 		r.until(connector.Finished)
 		for _, detail := range [][]byte{nil, r.Position().Detail} {
-			err := read(t, open(t, c, bounded, topic), 0, &connector.Position{Offset: 5, Detail: detail}).failure()
+			source := open(t, c, bounded, topic)
+			_, err := tryRead(t, source, partitions(t, source)[0], &connector.Position{Offset: 5, Detail: detail})
 			mentions(t, err, "truncated below offset 5", "--reset orders")
 		}
 	})

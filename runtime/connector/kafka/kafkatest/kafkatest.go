@@ -182,6 +182,32 @@ func (c *Cluster) Begin(records ...*kgo.Record) (end func(commit bool)) {
 	}
 }
 
+// Committed reads a topic's committed records, in order within each partition. It appends one of its own to each, to know the end.
+func (c *Cluster) Committed(topic string, partitions int) (records []*kgo.Record) {
+	c.t.Helper()
+	end, client := "end-"+rand.Text(), c.Client(kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxWait(100*time.Millisecond))
+	defer client.Close()
+	for p := range partitions {
+		c.Send(client, &kgo.Record{Topic: topic, Partition: int32(p), Key: []byte(end), Headers: []kgo.RecordHeader{{Key: endHeader}}})
+	}
+	ctx, cancel := context.WithTimeout(c.t.Context(), 30*time.Second)
+	defer cancel()
+	for partitions > 0 {
+		fetches := client.PollFetches(ctx)
+		c.must(fetches.Err())
+		for _, r := range fetches.Records() {
+			if string(r.Key) == end {
+				partitions--
+			} else if len(r.Headers) == 0 || r.Headers[0].Key != endHeader {
+				records = append(records, r)
+			}
+		}
+	}
+	return records
+}
+
+const endHeader = "kafkatest-end"
+
 // Records makes a record of each value.
 func Records(topic string, partition int, values ...string) []*kgo.Record {
 	records := make([]*kgo.Record, len(values))

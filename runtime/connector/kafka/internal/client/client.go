@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/streamgen/streamgen/runtime/config"
 )
 
 // versions are those that this package speaks. Kafka 2.8 has the lower of each pair.
@@ -19,15 +22,30 @@ var versions = map[kmsg.Key]struct{ min, max int16 }{
 	kmsg.ListOffsets:          {6, 6},
 	kmsg.Metadata:             {10, 12},
 	kmsg.OffsetForLeaderEpoch: {4, 4},
+	kmsg.FindCoordinator:      {3, 3},
+	kmsg.OffsetCommit:         {8, 8},
+	kmsg.OffsetFetch:          {7, 7},
+	kmsg.DeleteGroups:         {2, 2},
+	kmsg.Produce:              {9, 9},
+	kmsg.InitProducerID:       {4, 4},
+	kmsg.AddPartitionsToTxn:   {3, 3},
+	kmsg.AddOffsetsToTxn:      {3, 3},
+	kmsg.TxnOffsetCommit:      {3, 3},
+	kmsg.EndTxn:               {3, 3},
 }
 
-const dialTimeout = 4 * time.Second
+const (
+	dialTimeout = 4 * time.Second
+	// maxResends is more than the connections that a client keeps to one broker, all of which may have expired.
+	maxResends = 8
+)
 
 // A Client talks to one cluster, from any goroutine.
 type Client struct {
 	transport *kafkago.Transport
 	formatter *kmsg.RequestFormatter
 	seeds     []string
+	admitted  atomic.Bool // a broker has answered, so the credentials were right
 
 	mu      sync.Mutex
 	brokers []string                             // as the cluster last listed them
@@ -36,13 +54,17 @@ type Client struct {
 }
 
 // New returns a client that finds its cluster through the seeds. It does not connect yet.
-func New(seeds []string, clientID string) *Client {
+func New(seeds []string, clientID string, security config.KafkaSecurity) (*Client, error) {
+	encryption, err := tlsConfig(security.TLS)
+	if err != nil {
+		return nil, err
+	}
 	return &Client{
-		transport: &kafkago.Transport{ClientID: clientID, DialTimeout: dialTimeout, MetadataTopics: []string{}},
+		transport: &kafkago.Transport{ClientID: clientID, DialTimeout: dialTimeout, MetadataTopics: []string{}, TLS: encryption, SASL: mechanism(security.SASL)},
 		formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)),
 		seeds:     seeds,
 		offered:   map[string]*kmsg.ApiVersionsResponse{},
-	}
+	}, nil
 }
 
 // Close drops the connections. Every call must have returned.
@@ -75,15 +97,24 @@ func (c *Client) call(ctx context.Context, addr string, req kmsg.Request) (kmsg.
 
 // send makes one exchange. If ctx ends first, decode may still be running when it returns.
 func (c *Client) send(ctx context.Context, addr string, req kmsg.Request, decode func(*stream) error) error {
-	_, err := c.transport.RoundTrip(ctx, kafkago.TCP(addr), &exchange{
+	e := &exchange{
 		ctx:      ctx,
 		key:      req.Key(),
 		request:  c.formatter.AppendRequest(nil, req, correlationID),
 		flexible: req.IsFlexible(),
 		decode:   decode,
-	})
+	}
+	_, err := c.transport.RoundTrip(ctx, kafkago.TCP(addr), e)
+	// The transport never renews a login. The broker hangs up on the first request after it expires, without acting on it.
+	for resends := 0; c.transport.SASL != nil && errors.Is(err, errHungUp) && resends < maxResends; resends++ {
+		_, err = c.transport.RoundTrip(ctx, kafkago.TCP(addr), e)
+	}
 	if err == nil {
+		c.admitted.Store(true)
 		return nil
+	}
+	if errors.Is(err, ErrLogin) && c.admitted.Load() {
+		err = errLoginLapsed
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -91,7 +122,11 @@ func (c *Client) send(ctx context.Context, addr string, req kmsg.Request, decode
 	return fmt.Errorf("broker %s: %w", addr, err)
 }
 
-var errOldBroker = errors.New("only Kafka 2.8 and later are supported")
+var (
+	errOldBroker = errors.New("only Kafka 2.8 and later are supported")
+	// errLoginLapsed may pass, since the transport also reports a broker that stops during a login as a refusal.
+	errLoginLapsed = errors.New("the login failed, though it worked before; if the password has changed, restart the job with the new one")
+)
 
 // negotiate sets the request's version. The transport's own negotiation stops at those that kafka-go can encode.
 func (c *Client) negotiate(ctx context.Context, addr string, req kmsg.Request) error {

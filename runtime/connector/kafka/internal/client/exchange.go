@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"syscall"
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
@@ -19,7 +20,10 @@ const (
 	correlationID = 0x5347
 )
 
-var errBadResponse = errors.New("its answer is not valid in Kafka's protocol")
+var (
+	errBadResponse = errors.New("its answer is not valid in Kafka's protocol")
+	errHungUp      = errors.New("it closed the connection")
+)
 
 // An exchange is a request that does its own writing and reading on one of the transport's connections.
 type exchange struct {
@@ -51,6 +55,9 @@ func (e *exchange) run(conn *protocol.Conn) error {
 		return err
 	}
 	size, id := int(in.int32()), in.int32()
+	if errors.Is(in.err, io.EOF) || errors.Is(in.err, syscall.ECONNRESET) {
+		return errHungUp
+	}
 	if in.err != nil {
 		return in.err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// hedgeAfter is how long one broker may take over metadata before the next is asked too.
+// hedgeAfter is how long one broker may take to answer before the next is asked too.
 const hedgeAfter = 300 * time.Millisecond
 
 // A TopicID tells a topic from an earlier one of the same name. It is zero if the cluster has none.
@@ -36,7 +36,14 @@ type Partition struct {
 
 // Topics describes the named topics, or all of them for nil. It never creates one.
 func (c *Client) Topics(ctx context.Context, names []string) (map[string]Topic, error) {
-	resp, err := c.metadata(ctx, names)
+	resp, err := askAny[*kmsg.MetadataResponse](ctx, c, func() kmsg.Request {
+		req := kmsg.NewPtrMetadataRequest()
+		req.AllowAutoTopicCreation = false
+		for _, name := range names {
+			req.Topics = append(req.Topics, kmsg.MetadataRequestTopic{Topic: &name})
+		}
+		return req
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +75,10 @@ func (c *Client) Topics(ctx context.Context, names []string) (map[string]Topic, 
 	return topics, nil
 }
 
-// metadata returns the first answer of any broker, so that one that hangs delays nothing for long.
-func (c *Client) metadata(ctx context.Context, names []string) (*kmsg.MetadataResponse, error) {
+// askAny returns the first answer of any broker, so that one that hangs delays nothing for long.
+func askAny[Response kmsg.Response](ctx context.Context, c *Client, request func() kmsg.Request) (none Response, err error) {
 	type answer struct {
-		resp *kmsg.MetadataResponse
+		resp Response
 		err  error
 	}
 	var asking sync.WaitGroup
@@ -81,18 +88,12 @@ func (c *Client) metadata(ctx context.Context, names []string) (*kmsg.MetadataRe
 
 	addrs := c.addresses()
 	answers := make(chan answer, len(addrs))
-	var err error
 	for asked, failed := 0, 0; failed < len(addrs); {
 		if asked < len(addrs) {
 			addr := addrs[asked]
 			asked++
 			asking.Go(func() {
-				req := kmsg.NewPtrMetadataRequest()
-				req.AllowAutoTopicCreation = false
-				for _, name := range names {
-					req.Topics = append(req.Topics, kmsg.MetadataRequestTopic{Topic: &name})
-				}
-				resp, err := Call[*kmsg.MetadataResponse](ctx, c, addr, req)
+				resp, err := Call[Response](ctx, c, addr, request())
 				answers <- answer{resp, err}
 			})
 		}
@@ -106,7 +107,7 @@ func (c *Client) metadata(ctx context.Context, names []string) (*kmsg.MetadataRe
 		case <-time.After(hedgeAfter):
 		}
 	}
-	return nil, err
+	return none, err
 }
 
 // addresses lists the known brokers, starting at another each time in case one is out of date, and then the seeds.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -11,10 +12,15 @@ import (
 
 // The brokers' errors that callers tell apart.
 var (
-	ErrOutOfRange   error = kafkago.OffsetOutOfRange
-	ErrUnknownTopic error = kafkago.UnknownTopicOrPartition
-	ErrNoLeader     error = kafkago.LeaderNotAvailable
-	ErrTopicDenied  error = kafkago.TopicAuthorizationFailed
+	ErrOutOfRange        error = kafkago.OffsetOutOfRange
+	ErrUnknownTopic      error = kafkago.UnknownTopicOrPartition
+	ErrNoLeader          error = kafkago.LeaderNotAvailable
+	ErrTopicDenied       error = kafkago.TopicAuthorizationFailed
+	ErrGroupDenied       error = kafkago.GroupAuthorizationFailed
+	ErrTransactionDenied error = kafkago.TransactionalIDAuthorizationFailed
+	ErrLogin             error = kafkago.SASLAuthenticationFailed
+	ErrMechanism         error = kafkago.UnsupportedSASLMechanism
+	ErrGroupHasMembers   error = kafkago.UnknownMemberId
 )
 
 // Code turns a response's error code into an error, or nil.
@@ -31,11 +37,18 @@ func Retriable(err error) bool {
 	switch code {
 	case kafkago.TopicAuthorizationFailed, kafkago.ClusterAuthorizationFailed,
 		kafkago.SASLAuthenticationFailed, kafkago.UnsupportedSASLMechanism,
+		kafkago.GroupAuthorizationFailed, kafkago.TransactionalIDAuthorizationFailed,
+		kafkago.InvalidGroupId, kafkago.InvalidTransactionTimeout, kafkago.UnsupportedForMessageFormat,
 		kafkago.InvalidTopic, kafkago.UnsupportedVersion:
 		return false
 	default:
 		return !errors.Is(err, errOldBroker)
 	}
+}
+
+// Is reports whether err is any of the targets.
+func Is(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
 // Backoff is the pause after a number of failures in a row: doubling up to a second, with jitter.

@@ -19,6 +19,8 @@ const (
 	atBaseTimestamp   = 27
 	atMaxTimestamp    = 35
 	atProducerID      = 43
+	atProducerEpoch   = 51
+	atSequence        = 53
 	atCount           = 57
 	headerBytes       = 61
 )

@@ -1,0 +1,185 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+)
+
+const (
+	// heartbeat is the longest that a running job leaves its marks unchanged.
+	heartbeat = 2 * time.Second
+	// vigil is how long marks must stay unchanged for their job to count as dead.
+	vigil = 2*heartbeat + time.Second
+
+	markPrefix = "streamgen/"
+	markFormat = markPrefix + "1 state=%q checkpoint=%d holder=%s since=%d beat=%d"
+	// stopped is the beat of a job that has let go of the group.
+	stopped = 0
+)
+
+// A mark is the metadata of the offset of each topic's first partition. It says who uses the group.
+type mark struct {
+	state      string
+	checkpoint uint64
+	holder     string // hashed
+	since      int64  // when the holder started, in Unix nanoseconds
+	beat       int64
+}
+
+func (m mark) String() string {
+	return fmt.Sprintf(markFormat, m.state, m.checkpoint, m.holder, m.since, m.beat)
+}
+
+// precedes settles which of two running copies goes on.
+func (m mark) precedes(other mark) bool {
+	return cmp.Or(cmp.Compare(m.since, other.since), cmp.Compare(m.holder, other.holder)) < 0
+}
+
+// starts holds when each holder in this process first opened a source, so that all of a job's sources rank it alike.
+var starts sync.Map
+
+// A group is a source's consumer group, which remembers what state the job has.
+type group struct {
+	offsets *client.Group
+	name    string
+	topics  []string
+	dryRun  bool
+	log     *slog.Logger
+	own     mark
+	heads   []client.Commit // of each topic, as last read
+}
+
+func newGroup(c *client.Client, name string, topics []string, env connector.Env) *group {
+	holder := sha256.Sum256([]byte(env.State.Holder))
+	since, _ := starts.LoadOrStore(holder, time.Now().UnixNano())
+	own := mark{state: env.State.ID, checkpoint: env.State.Checkpoint, holder: fmt.Sprintf("%x", holder[:8]), since: since.(int64)}
+	return &group{offsets: c.Group(name), name: name, topics: topics, dryRun: env.DryRun, log: env.Log, own: own}
+}
+
+// read returns the group's marks. What other programs have committed is not among them.
+func (g *group) read(ctx context.Context) ([]mark, error) {
+	heads, err := g.offsets.Heads(ctx, g.topics, false)
+	if err != nil {
+		return nil, g.explain(err)
+	}
+	g.heads = heads
+	var marks []mark
+	for _, head := range heads {
+		var m mark
+		if _, err := fmt.Sscanf(head.Metadata, markFormat, &m.state, &m.checkpoint, &m.holder, &m.since, &m.beat); err == nil {
+			marks = append(marks, m)
+		} else if strings.HasPrefix(head.Metadata, markPrefix) {
+			marks = append(marks, mark{state: head.Metadata}) // another release's, so not known to be this state
+		}
+	}
+	return marks, nil
+}
+
+// write commits offsets, by topic and partition, and a fresh mark on each topic.
+func (g *group) write(ctx context.Context, offsets map[string]map[int32]int64, beat int64) error {
+	g.own.beat = beat
+	var commits []client.Commit
+	for _, head := range g.heads {
+		head.Metadata = g.own.String()
+		if offset, ok := offsets[head.Topic][0]; ok {
+			head.Offset = offset
+		}
+		commits = append(commits, head)
+		for number, offset := range offsets[head.Topic] {
+			if number != 0 {
+				commits = append(commits, client.Commit{Topic: head.Topic, Partition: number, Offset: offset})
+			}
+		}
+	}
+	return g.explain(g.offsets.Commit(ctx, commits))
+}
+
+// inspect refuses state that does not fit the group, and a second copy of a running job. It changes nothing.
+func (g *group) inspect(ctx context.Context) error {
+	var marks []mark
+	read := func(ctx context.Context) (err error) {
+		marks, err = g.read(ctx)
+		return err
+	}
+	if err := persist(ctx, coordinatorPatience, read); err != nil {
+		return err
+	}
+	// A holder is one process at a time, so its own marks are a dead one's, unless this is only a check.
+	suspects := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool {
+		return m.beat == stopped || g.dryRun && g.misfit(m) == nil || !g.dryRun && m.holder == g.own.holder
+	})
+	if len(suspects) > 0 {
+		g.log.Info("waiting to see whether another copy of the job is running", "group", g.name, "for", vigil)
+	}
+	for began := time.Now(); len(suspects) > 0 && time.Since(began) < vigil; {
+		client.Sleep(ctx, heartbeat/10)
+		before := marks
+		if err := persist(ctx, coordinatorPatience, read); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(marks, func(m mark) bool { return m.beat != stopped && !slices.Contains(before, m) }) {
+			if g.dryRun {
+				return nil
+			}
+			return g.errSecondCopy()
+		}
+	}
+	for _, m := range marks {
+		if err := g.misfit(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *group) misfit(m mark) error {
+	switch {
+	case m.state != g.own.state:
+		return fmt.Errorf("the job's state is missing, or is not the one that consumer group %s has been used with, so rows could be lost or written twice.\n%s", g.name, restoreOrStartOver)
+	case m.checkpoint > g.own.checkpoint:
+		return fmt.Errorf("the job's state is older than what it has committed: it has checkpoint %d, and consumer group %s has seen checkpoint %d.\n%s", g.own.checkpoint, g.name, m.checkpoint, restoreOrStartOver)
+	}
+	return nil
+}
+
+// claim marks the group, and leaves its offsets as they are.
+func (g *group) claim(ctx context.Context) error {
+	var occupied error
+	err := persist(ctx, coordinatorPatience, func(ctx context.Context) error {
+		err := g.write(ctx, nil, time.Now().UnixNano())
+		if errors.Is(err, client.ErrGroupHasMembers) {
+			occupied, err = err, nil
+		}
+		return err
+	})
+	return cmp.Or(err, occupied)
+}
+
+var errSecondCopy = errors.New("this is a second copy of a running job")
+
+func (g *group) errSecondCopy() error {
+	return fmt.Errorf("%w: another is using consumer group %s, and runs on.\nStop that one first, or give this one a new kafka.group and an empty state folder.", errSecondCopy, g.name) //nolint:staticcheck // sentences for the user
+}
+
+func (g *group) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, client.ErrGroupDenied):
+		return fmt.Errorf("not authorized to use consumer group %s; grant the job's user Read on it, or change kafka.group: %w", g.name, err)
+	case errors.Is(err, client.ErrGroupHasMembers):
+		return fmt.Errorf("another program's consumers are in group %s; stop them, or change kafka.group: %w", g.name, err)
+	}
+	return fmt.Errorf("cannot use consumer group %s: %w", g.name, err)
+}
