@@ -45,7 +45,7 @@ func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
 		cancel()
 		if !mayPass(err) {
 			if warned && err == nil {
-				w.env.Log.Info("the database takes rows again", "after", time.Since(start).Round(time.Millisecond))
+				w.env.Log.Info("the database takes rows again", "sink", w.env.Name, "after", time.Since(start).Round(time.Millisecond))
 			}
 			return err
 		}
@@ -58,7 +58,8 @@ func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
 		}
 		// One quick failure is routine: a deadlock, or a connection closed just as it was used.
 		if (failures > 1 || timedOut) && time.Since(w.lastWarning) >= warnInterval {
-			w.env.Log.Warn("cannot write to the database; the rows wait and are retried", "for", time.Since(start).Round(time.Millisecond), "error", err)
+			w.env.Log.Warn("cannot write to the database; the rows wait and are retried",
+				"sink", w.env.Name, "for", time.Since(start).Round(time.Millisecond), "error", err)
 			w.lastWarning, warned = time.Now(), true
 		}
 		if !backOff(ctx, failures) {
