@@ -12,6 +12,7 @@ import (
 
 // The server's errors whose SQLSTATE does not say how to treat them.
 const (
+	autoIncrementRange     = 167
 	rowTooLarge            = 1118
 	packetTooLarge         = 1153
 	tooManyUserConnections = 1203
@@ -44,7 +45,8 @@ func classify(err error) error {
 	if !ok {
 		return err
 	}
-	if answer.Number == autoIncrementFailed || answer.Number == outOfRange && strings.Contains(answer.Message, overflow) {
+	overflowed := answer.Number == outOfRange && strings.Contains(answer.Message, overflow)
+	if overflowed || answer.Number == autoIncrementFailed || answer.Number == autoIncrementRange {
 		return &database.Permanent{Cause: errors.New("its AUTO_INCREMENT column is used up: widen it to BIGINT")}
 	}
 	switch answer.Number {

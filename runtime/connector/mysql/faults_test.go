@@ -152,10 +152,14 @@ func TestClosedIdleConnectionIsReopenedQuietly(t *testing.T) {
 
 func TestReadOnlyServerIsLeftForANewConnection(t *testing.T) {
 	f := setUp(t, sums)
+	readOnly := "transaction_read_only = 1"
+	if strings.Contains(f.Rows("SELECT VERSION()")[0], "MariaDB") {
+		readOnly = "tx_read_only = 1"
+	}
 	var demotions atomic.Int32
 	f.intercept(func(packet []byte, _, _ net.Conn) bool {
 		// The same length, so that the packet's header holds.
-		const writable, readOnly = "innodb_lock_wait_timeout = 10, lock_wait_timeout = 10", "SESSION transaction_read_only = 1"
+		const writable = "innodb_lock_wait_timeout = 10"
 		if at := bytes.Index(packet, []byte(writable)); at >= 0 && demotions.Add(1) <= 2 {
 			copy(packet[at:], readOnly+strings.Repeat(" ", len(writable)-len(readOnly)))
 		}

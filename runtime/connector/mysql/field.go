@@ -3,8 +3,10 @@ package mysql
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"time"
@@ -74,6 +76,7 @@ func (f *field) stringMisfit(s []byte) error {
 	}
 	switch {
 	case c.dataType == "json":
+		return roundedNumber(s)
 	case size > c.length:
 		return fmt.Errorf("a length of %d is too long for %s", size, c.fullType)
 	case c.dataType == "binary" && size < c.length:
@@ -82,6 +85,28 @@ func (f *field) stringMisfit(s []byte) error {
 		return fmt.Errorf("%s would drop the trailing space", c.fullType)
 	}
 	return nil
+}
+
+// roundedNumber names a number that MySQL's JSON type, which has 64-bit integers and doubles, would change.
+func roundedNumber(document []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(document))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if number, ok := token.(json.Number); ok && !exactInJSON(number.String()) {
+			return fmt.Errorf("the type json would round %.40s, where longtext keeps it", number)
+		}
+	}
+	return nil
+}
+
+func exactInJSON(number string) bool {
+	if n, ok := new(big.Int).SetString(number, 10); ok && (n.IsInt64() || n.IsUint64()) {
+		return true
+	}
+	double, err := strconv.ParseFloat(number, 64)
+	written, ok := new(big.Rat).SetString(number)
+	stored, _ := new(big.Rat).SetString(strconv.FormatFloat(double, 'e', -1, 64))
+	return err == nil && ok && written.Cmp(stored) == 0
 }
 
 // appendLiteral appends a value that fits as SQL.

@@ -62,10 +62,10 @@ func setUp(ctx context.Context, db *sql.DB, t target, env connector.SinkEnv) (*s
 			return nil, fmt.Errorf("it is missing and cannot be created: %w. Have it created with:\n  %s;", err, t.createStatement())
 		}
 		if env.DryRun {
-			env.Log.Info("the table is missing, and a run will create it", "table", t.quoted())
+			env.Log.Info("the table is missing, and a run will create it", "sink", env.Name, "table", t.quoted())
 			return &store{db: db}, nil
 		}
-		env.Log.Info("created the table", "table", t.quoted())
+		env.Log.Info("created the table", "sink", env.Name, "table", t.quoted())
 		found, err = inspect(ctx, db, t)
 	}
 	if err != nil {

@@ -171,6 +171,17 @@ func TestRowsNeverAccepted(t *testing.T) {
 	}
 }
 
+func TestJSONColumnRoundsNothing(t *testing.T) {
+	f := setUp(t, keyed(integer, column{Type: connector.JSON}), "CREATE TABLE t (k INT PRIMARY KEY, v JSON)").open()
+	for i, number := range []string{"129.95", "0.30000000000000004", "18446744073709551615", "92233720368547758.07", "18446744073709551617"} {
+		if err := f.tryWrite(f.row(i, "["+number+"]")); err != nil && i > 2 { // MariaDB's JSON is text, and takes them all
+			mentions(t, err, "column v", "would round "+number)
+		} else {
+			f.expect(fmt.Sprint("SELECT v FROM t WHERE k = ", i), "["+number+"]")
+		}
+	}
+}
+
 func TestRowOverThePacketLimit(t *testing.T) {
 	f := setUp(t, keyed(integer, column{Type: connector.Bytes})).open()
 	limit, _ := strconv.Atoi(f.Rows("SELECT @@max_allowed_packet")[0])
