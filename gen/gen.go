@@ -87,8 +87,10 @@ func (r *Result) describe(job *check.Job) {
 	r.Main, r.Sources = emit.HasMain(job.Package), map[string]SourceInfo{}
 	for _, s := range job.Sources {
 		info := SourceInfo{Type: job.Shapes.Of(s.Out.Type)}
-		for _, path := range s.Time.Reads {
-			info.TimeFields = append(info.TimeFields, path)
+		if s.Time != nil {
+			for _, path := range s.Time.Reads {
+				info.TimeFields = append(info.TimeFields, path)
+			}
 		}
 		r.Sources[s.Out.Name] = info
 	}

@@ -2,6 +2,7 @@
 package spec
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/config"
@@ -38,6 +39,9 @@ type Source struct {
 	Broken    bool // a key that shapes its code had a mistake
 }
 
+// IsProctime reports whether an event's time is when it is read.
+func (s *Source) IsProctime() bool { return s.Time.Value == "proctime" }
+
 // A Stream derives rows from sources or other streams.
 type Stream struct {
 	Name   Text
@@ -57,13 +61,30 @@ type Binding struct{ Name, Expr Text }
 // A Window groups events by time.
 type Window struct {
 	At   Text // the window key
+	Kind WindowKind
 	Size time.Duration
 }
+
+// A WindowKind is the key that gives a window's size.
+type WindowKind string
+
+// The kinds of window.
+const (
+	Tumbling   WindowKind = "tumbling"
+	Cumulative WindowKind = "cumulative"
+)
+
+// Step returns the least time between the ends of two windows of one key.
+func (w *Window) Step() time.Duration { return w.Size }
+
+// Operation describes what the stream's stored state means.
+func (s *Stream) Operation() string { return fmt.Sprint(s.Window.Kind, int64(s.Window.Size)) }
 
 // A Sink writes the rows of a source or stream.
 type Sink struct {
 	Name      Text
 	From      Text
+	Key       []Text
 	Connector Text
 	Broken    bool // a key that shapes its code had a mistake
 }

@@ -42,11 +42,12 @@ var streamRules = []rule[Stream]{
 }
 
 var windowRules = []rule[Window]{
-	{"tumbling", "1m", func(p *parser, w *Window, e entry) { w.Size = p.length(e) }},
+	{"tumbling", "1m", func(p *parser, w *Window, e entry) { w.Kind, w.Size = Tumbling, p.length(e) }},
 }
 
 var sinkRules = []rule[Sink]{
 	{"from", "a source or stream", func(p *parser, s *Sink, e entry) { s.From = p.word(e, "one source or stream") }},
+	{"key", "", func(p *parser, s *Sink, e entry) { s.Key = p.fieldNames(e) }},
 }
 
 var noSettings = &config.Key{}
@@ -55,6 +56,11 @@ func (p *parser) sources(j *Job, all entry) {
 	for _, e := range p.named(all, false) {
 		s := &Source{Name: e.key}
 		s.Connector, s.Broken = readStep(p, e, s, sourceRules, config.SourceKeys)
+		if s.IsProctime() { // nothing is out of order, so it needs no bound
+			bound := config.Join(e.path, "watermark.bound")
+			j.Settings = append(slices.DeleteFunc(j.Settings, func(s Setting) bool { return s.Path == bound }), Setting{bound, "0s"})
+			p.needs = slices.DeleteFunc(p.needs, func(n need) bool { return n.path == bound })
+		}
 		if p.claim(s.Name) {
 			j.Sources = append(j.Sources, s)
 		}
@@ -113,6 +119,15 @@ func (p *parser) inputs(e entry) []Text {
 		case slices.ContainsFunc(names, func(earlier Text) bool { return earlier.Value == name.Value }):
 			p.mistakes.Add(name.Mistake(name.Value+" is listed twice, so its events would count twice", "remove one"))
 		default:
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (p *parser) fieldNames(e entry) (names []Text) {
+	for _, item := range p.items(e) {
+		if name := p.word(item, "an output field"); name.IsSet() {
 			names = append(names, name)
 		}
 	}

@@ -80,7 +80,7 @@ func TestWholeJob(t *testing.T) {
 		Streams: []*Stream{{
 			Name: v("stats"), From: []Text{v("orders"), v("returns")}, Where: v("!IsTest"),
 			Key:    []Binding{{v("Category"), v("Category")}, {v("Host"), v("hostOf(URL, 1)")}},
-			Window: &Window{At: v("window"), Size: 24 * time.Hour},
+			Window: &Window{At: v("window"), Kind: Tumbling, Size: 24 * time.Hour},
 			Type:   v("Stats"), Select: []Binding{{v("Amount"), v("sum(Amount)")}}, Having: v("!IsTest"),
 		}},
 		Sinks: []*Sink{{Name: v("stats"), From: v("stats"), Connector: v("stdout")}},

@@ -42,7 +42,7 @@ func runOnSample(t *testing.T, flags ...string) []CategoryStats {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job := exec.CommandContext(t.Context(), "order_stats", slices.Concat([]string{"run", "--in", "orders=" + sample}, flags)...)
+	job := exec.CommandContext(t.Context(), "order_stats", slices.Concat([]string{"run", "--in", "orders=" + sample, "--out", "db=-"}, flags)...)
 	job.Dir, job.Stderr = t.TempDir(), t.Output()
 	job.Env = append(os.Environ(), "TMPDIR="+job.Dir) // where late orders are kept
 	out, err := job.Output()

@@ -4,10 +4,14 @@ package main
 
 import (
 	"github.com/streamgen/streamgen/runtime/agg"
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/codec/jsonwire"
+	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/codec/scalar"
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka"
+	"github.com/streamgen/streamgen/runtime/connector/mysql"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/job"
@@ -32,10 +36,17 @@ func NewOrderStatsJob() *job.Job {
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "stats", Inputs: []string{"orders"}},
+				{Name: "stats", Inputs: []string{"orders"}, Layout: "1b6e26d9a51b4bf7", Previewed: true},
 			},
 			Sinks: []engine.Sink{
-				{Name: "out"},
+				{Name: "db", Open: mysql.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "category", Type: connector.Text},
+						{Name: "window_end", Type: connector.Int},
+						{Name: "amount", Type: connector.Float},
+					},
+					Key: []int{0, 1},
+				}},
 			},
 			Wire: wireOrderStats,
 		},
@@ -43,7 +54,8 @@ func NewOrderStatsJob() *job.Job {
 			"sources.orders.kafka.brokers":   "${KAFKA_BROKERS:-localhost:9092}",
 			"sources.orders.kafka.topic":     "order-topic",
 			"sources.orders.watermark.bound": "10s",
-			"sinks.out.stdout":               "",
+			"sinks.db.mysql.dsn":             "${MYSQL_DSN}",
+			"sinks.db.mysql.table":           "category_order_stats",
 		},
 	}
 }
@@ -54,17 +66,21 @@ type orderStatsWorker struct {
 	ordersDecoder orderDecoder
 	ordersRow     Order
 	stats         *window.Fixed[statsAcc]
-	statsLateSink *engine.Outlet
+	statsLateSink *engine.Output[Order]
 	statsRow      CategoryStats
-	outSink       *engine.Outlet
+	dbSink        *engine.Output[CategoryStats]
 }
 
 func wireOrderStats(base *engine.Worker) {
 	w := &orderStatsWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
-	w.stats = window.NewFixed(w.Port("stats"), window.Tumbling(time.Minute), (*statsAcc).merge, w.fireStats)
-	w.statsLateSink = w.Outlet("stats.late")
-	w.outSink = w.Outlet("out")
+	w.stats = window.NewFixed(w.Port("stats"), window.Tumbling{Size: time.Minute}, window.Options{}, window.Funcs[statsAcc]{
+		Merge: (*statsAcc).merge,
+		Code:  (*statsAcc).code,
+		Fire:  w.fireStats,
+	})
+	w.statsLateSink = engine.NewOutput(base, "stats.late", engine.Codec[Order]{JSON: appendOrder})
+	w.dbSink = engine.NewOutput(base, "db", engine.Codec[CategoryStats]{JSON: appendCategoryStats, Key: dbKey, Columns: dbColumns})
 }
 
 // readOrders decodes a batch of sources.orders. Its strings borrow from the batch.
@@ -90,6 +106,10 @@ func (acc *statsAcc) merge(other *statsAcc) {
 	acc.amount.Merge(&other.amount)
 }
 
+func (acc *statsAcc) code(c *binwire.Coder) {
+	acc.amount.Code(c)
+}
+
 // toStats takes a row into streams.stats.
 func (w *orderStatsWorker) toStats(in *Order) {
 	if in.IsTest {
@@ -97,7 +117,7 @@ func (w *orderStatsWorker) toStats(in *Order) {
 	}
 	acc := w.stats.At(in.Category)
 	if acc == nil {
-		w.statsLateSink.Put(appendOrder(w.statsLateSink.Lines, in))
+		w.statsLateSink.Put(in)
 		return
 	}
 	acc.amount.Add(in.Amount)
@@ -109,7 +129,7 @@ func (w *orderStatsWorker) fireStats(key string, acc *statsAcc, win stream.Windo
 	out.WindowEnd = win.End.UnixMilli()
 	out.Amount = acc.amount.Result()
 	out.Category = key
-	w.outSink.Put(appendCategoryStats(w.outSink.Lines, out))
+	w.dbSink.Put(out)
 }
 
 var orderFields = jsonwire.FieldsOf(func(v *Order) []jsonwire.Field {
@@ -209,6 +229,19 @@ func appendOrder(b []byte, v *Order) ([]byte, error) {
 	b = append(b, `,"isTest":`...)
 	b = strconv.AppendBool(b, v.IsTest)
 	b = append(b, '}')
+	return b, nil
+}
+
+func dbKey(b []byte, v *CategoryStats) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Category)
+	b = rowwire.AppendInt(b, v.WindowEnd)
+	return b, nil
+}
+
+func dbColumns(b []byte, v *CategoryStats) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Category)
+	b = rowwire.AppendInt(b, v.WindowEnd)
+	b = rowwire.AppendFloat(b, v.Amount)
 	return b, nil
 }
 

@@ -28,7 +28,18 @@ type Env struct {
 	Job     string
 	Name    string // of the source or sink
 	Bounded bool   // sources end where their input ends now
+	DryRun  bool   // opening only checks, and changes nothing
+	Resumed bool   // the state has positions of this source, so a partition without one is new and is read from its start
+	Reset   bool   // --reset names it: what was lost is given up, rather than stopping the job
+	State   State
 	Log     *slog.Logger
+}
+
+// State identifies a run's checkpoints. It is zero for a run that keeps none, and so must leave the live job alone.
+type State struct {
+	ID         string // of the history of checkpoints
+	Checkpoint uint64 // the one restored, or 0
+	Holder     string // the machine and folder, which only one process can hold at a time
 }
 
 // OpenSource connects to a source.
@@ -42,6 +53,14 @@ type Source interface {
 	Read(ctx context.Context, p Partition, at *Position, wake func()) (Reader, error)
 	// Close stops all of the source's readers.
 	Close() error
+}
+
+// A Committer is a Source that publishes how far the job has got. Opening one with a State refuses
+// state that is missing or older than what was published, and a second copy of a running job.
+type Committer interface {
+	// Commit notes the positions, by partition name, of a checkpoint that is complete. It does not block;
+	// Close tries briefly to publish the last.
+	Commit(checkpoint uint64, positions map[string]Position)
 }
 
 // A Partition is a sequence of records that is read in order.
@@ -64,7 +83,7 @@ type Reader interface {
 	// Poll appends up to BatchRecords records to the empty batch, without waiting for input.
 	// Their bytes stay valid until the next Poll. An error stops the job: what can be retried is not one.
 	Poll(batch *Batch) (Status, error)
-	// Position is just past the last record polled.
+	// Position is just past the last record polled. It is exact from the moment that Read returns.
 	Position() Position
 }
 
@@ -85,6 +104,9 @@ const (
 // A Batch is a run of records from one partition.
 type Batch struct {
 	Records []Record
+	// Skipped is set in the first batch with records after some that the job will never read: a start in mid-topic,
+	// or a reset. Those were produced before this time, in Unix milliseconds.
+	Skipped int64
 }
 
 // A Record is one raw message or line.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 	"unsafe"
@@ -30,7 +31,8 @@ type Batch struct {
 	earliest  eventtime.Time // below this, taking off the bound would overflow
 	watched   uint64         // the bits of all watched fields
 
-	notes []note // about the records that were not plain, valid events
+	skipped map[int][]byte // the values of the records that --skip names, by index
+	notes   []note         // about the records that were not plain, valid events
 }
 
 func (b *Batch) begin(p *partition) {
@@ -41,8 +43,20 @@ func (b *Batch) begin(p *partition) {
 	b.earliest = eventtime.Min + eventtime.Time(b.bound)
 	b.watched = 1<<len(f.source.Watched) - 1
 	b.row.Stamp = eventtime.Stamp{Origin: p.origin}
+	if p.gap != eventtime.Min {
+		b.earliest = eventtime.Max // so that the first event is looked at
+	}
 	if f.source.Keep {
 		b.detach()
+	}
+	b.skipped = nil
+	for _, offset := range p.skips {
+		if i := slices.IndexFunc(b.raw.Records, func(r connector.Record) bool { return r.Offset == offset }); i >= 0 && b.skipped[i] == nil {
+			if b.skipped == nil {
+				b.skipped = map[int][]byte{}
+			}
+			b.skipped[i], b.raw.Records[i].Value = b.raw.Records[i].Value, nil // which no decoder takes
+		}
 	}
 }
 
@@ -103,12 +117,32 @@ func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 	if b.maxFuture == noLimit || b.Timestamp == connector.NoTimestamp {
 		trusted = t
 	}
-	if seen != b.watched {
-		b.notes = append(b.notes, note{index: b.index - 1, lacks: b.watched &^ seen})
+	if p := b.partition; p.gap != eventtime.Min {
+		// What was passed over is older than that record, and at most the bound later than this event.
+		b.feed.source.miss(min(t.Add(b.bound), p.gap-1))
+		p.gap = eventtime.Min
 	}
+	b.partition.latest = max(b.partition.latest, t)
+	b.noteLacking(seen)
 	b.take(t, trusted.Add(-b.bound))
 	return true
 }
+
+// AcceptNow is Accept for a source whose events take the time at which they are read.
+func (b *Batch) AcceptNow(seen uint64) bool {
+	t := max(b.now, b.partition.w)
+	b.noteLacking(seen)
+	b.take(t, t)
+	return true
+}
+
+func (b *Batch) noteLacking(seen uint64) {
+	if seen != b.watched {
+		b.notes = append(b.notes, note{index: b.index - 1, lacks: b.watched &^ seen})
+	}
+}
+
+var errSkipped = errors.New("--skip names it")
 
 const noLimit = time.Duration(eventtime.Max)
 
@@ -132,6 +166,9 @@ func (b *Batch) checkTime(t, trusted eventtime.Time) error {
 
 // Reject makes the record invalid, unless it is a tombstone or a blank line, which is only counted.
 func (b *Batch) Reject(reason error) {
+	if value, ok := b.skipped[b.index-1]; ok {
+		b.Value, reason = value, errSkipped
+	}
 	p, raw := b.partition, bytes.TrimSuffix(b.Value, []byte("\r"))
 	if len(raw) > connector.MaxRecordBytes {
 		raw = raw[:64<<10] // enough to tell what it was

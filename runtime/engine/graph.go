@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 )
@@ -28,6 +29,8 @@ type Source struct {
 	Watched []string
 	// Keep is set when strings of an event reach the user's code, which may hold on to them.
 	Keep bool
+	// Proctime is set when an event's time is when it is read.
+	Proctime bool
 }
 
 // A Step is a stream that holds state, so that its rows must meet by key.
@@ -35,36 +38,39 @@ type Step struct {
 	Name string
 	// Inputs are the sources and steps whose rows reach it with no other step in between.
 	Inputs []string
+	// Layout is a fingerprint of all that its stored state depends on.
+	Layout string
+	// Previewed is set for fixed windows with no other window upstream, which databases see before they fire.
+	Previewed bool
+	// Early is the period at which open windows' rows are written, if they are.
+	Early time.Duration
 }
 
 // A Sink is where rows leave.
 type Sink struct {
-	Name string
-	Open connector.OpenSink
+	Name  string
+	Open  connector.OpenSink
+	Table connector.Table // if it is no file
 }
 
 // Config is what differs from one run of a graph to the next.
 type Config struct {
 	Settings *config.Job
-	Bounded  bool // sources end where their input ends now
-	Batch    bool // nothing is late, and windows fire at the end
+	Bounded  bool     // sources end where their input ends now
+	Batch    bool     // nothing is late, and windows fire at the end
+	DryRun   bool     // Open only checks
+	Reset    []string // the sources, streams and sinks that may give up what no longer fits
+	Skip     []Skip
+	Store    checkpoint.Store // nil if the run keeps no checkpoints; the run closes it
+	Holder   string           // see connector.State
 	Clock    Clock
 	Log      *slog.Logger
 	// Aside returns the place for the late or invalid records that nothing in the job reads.
-	Aside func(name string) connector.Sink
+	Aside func(name string) connector.Appender
 }
 
-// A Clock is the engine's only source of wall time.
-type Clock interface {
-	Now() time.Time
-	After(d time.Duration) <-chan time.Time
+// A Skip names a record to make invalid.
+type Skip struct {
+	Source, Partition string
+	Offset            int64
 }
-
-// SystemClock is the machine's clock.
-type SystemClock struct{}
-
-// Now returns the time.
-func (SystemClock) Now() time.Time { return time.Now() }
-
-// After fires once d has passed.
-func (SystemClock) After(d time.Duration) <-chan time.Time { return time.After(d) }

@@ -3,7 +3,10 @@ package engine
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
+	"github.com/streamgen/streamgen/runtime/codec/keywire"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 )
 
@@ -14,9 +17,37 @@ type Operator interface {
 	Flush(mark eventtime.Stamp)
 	// Receive takes a parcel that a head sent.
 	Receive(parcel any)
-	// Advance does a slice of the work that is due now that no row below the frontier will come.
-	// It returns the mark below which it will make no more rows, and whether work is left.
-	Advance(frontier eventtime.Stamp) (done eventtime.Stamp, more bool)
+	// Advance does a slice of the work that is due now that the input has got as far as the frontier.
+	// It returns how far its own rows have got, and whether work is left.
+	Advance(frontier Progress) (done Progress, more bool)
+	// Save stores what has changed since the last call. No work is left and no parcel is on its way.
+	Save(s *Saver)
+	// Load takes back one entry that was stored for a key group that it owns.
+	Load(key keywire.Reader, value *binwire.Coder)
+}
+
+// Windowed is an Operator whose rows sum up spans of time.
+type Windowed interface {
+	// ShowOpen makes the changed rows of the windows that have not fired and end by then.
+	ShowOpen(until eventtime.Time, preview bool)
+	// Whole returns the start of the first window that is whole if events up to t may have been missed,
+	// and the time up to which rows are missing for want of the windows before it.
+	Whole(t eventtime.Time) (start, missing eventtime.Time)
+}
+
+// Progress says how far a stream has got.
+type Progress struct {
+	// Mark promises that no row below it will follow.
+	Mark eventtime.Stamp
+	// Eager leaves out the partitions that have nothing to read, so it may move back. Steps that answer per event go by it.
+	Eager eventtime.Stamp
+}
+
+// At is the Progress of a stream that waits for all of its input.
+func At(mark eventtime.Stamp) Progress { return Progress{mark, mark} }
+
+func (p Progress) earlier(o Progress) Progress {
+	return Progress{eventtime.Earlier(p.Mark, o.Mark), eventtime.Earlier(p.Eager, o.Eager)}
 }
 
 // queuedRowsLimit is how many rows may wait for one worker before reading pauses.
@@ -25,12 +56,14 @@ const queuedRowsLimit = 1 << 17
 // A link carries one step's parcels and marks between all workers. Sending never blocks.
 type link struct {
 	Step
-	index int
+	index    int
+	withheld eventtime.Time // it was added or reset when events up to this time had been read
+	shownAt  time.Time
 
 	mu       sync.Mutex
-	marks    []eventtime.Stamp // by sender
-	frontier eventtime.Stamp   // the lowest mark
-	queues   []queue           // by receiver
+	marks    []Progress // by sender
+	frontier Progress   // the lowest mark
+	queues   []queue    // by receiver
 	spares   []any
 }
 
@@ -60,8 +93,8 @@ type Port struct {
 	incoming queue
 	news     atomic.Bool // the link has parcels or a new frontier
 	more     bool        // the operator has work left
-	frontier eventtime.Stamp
-	done     eventtime.Stamp
+	frontier Progress
+	done     Progress
 	late     int64
 }
 
@@ -115,34 +148,57 @@ func (p *Port) TimerStamp(t eventtime.Time, keyHash uint64) eventtime.Stamp {
 	return eventtime.Stamp{W: t - 1, Origin: eventtime.StepOrigin(p.link.index), Seq: int64(keyHash)}
 }
 
+// Done returns the watermark up to which the step's timers have fired, in this run or the one before.
+func (p *Port) Done() eventtime.Time { return p.done.Mark.W }
+
+// Saves reports whether the run keeps checkpoints.
+func (p *Port) Saves() bool { return p.worker.run.Store != nil }
+
+// Missed returns the time up to which the step may have missed rows, so that a window from then or before may be partial.
+func (p *Port) Missed() eventtime.Time {
+	missed := p.link.withheld
+	for _, f := range p.feeds {
+		missed = max(missed, eventtime.Time(f.source.incomplete.Load()))
+	}
+	for _, up := range p.upstream {
+		t := up.Missed()
+		if windowed, ok := up.operator.(Windowed); ok && t != eventtime.Min {
+			_, t = windowed.Whole(t)
+		}
+		missed = max(missed, t)
+	}
+	return missed
+}
+
 // CountLate counts an event that came too late.
 func (p *Port) CountLate() { p.late++ }
 
 // publish sends this worker's parcels and its mark, and wakes those for whom that is news.
 func (p *Port) publish() {
-	mark := eventtime.End()
+	mark := At(eventtime.End())
 	for _, f := range p.feeds {
-		mark = eventtime.Earlier(mark, f.mark)
+		mark = mark.earlier(f.mark)
 	}
 	for _, up := range p.upstream {
-		mark = eventtime.Earlier(mark, up.done)
+		mark = mark.earlier(up.done)
 	}
-	p.operator.Flush(mark)
+	p.operator.Flush(mark.Mark)
 	p.send(mark)
 }
 
-func (p *Port) send(mark eventtime.Stamp) {
+func (p *Port) send(mark Progress) {
 	l := p.link
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.marks[p.worker.index] = mark
 	for _, other := range l.marks {
-		mark = eventtime.Earlier(mark, other)
+		mark = mark.earlier(other)
 	}
-	advanced := l.frontier.Before(mark)
-	if advanced {
-		l.frontier = mark
+	if mark.Mark.Before(l.frontier.Mark) { // as after a restore
+		mark.Mark = l.frontier.Mark
 	}
+	advanced := mark != l.frontier
+	l.frontier = mark
 	for i, receiver := range p.worker.run.workers {
 		out, in := &p.outgoing[i], &l.queues[i]
 		if !advanced && len(out.parcels) == 0 {
@@ -153,7 +209,7 @@ func (p *Port) send(mark eventtime.Stamp) {
 		}
 		out.moveTo(in)
 		receiver.ports[l.index].news.Store(true)
-		receiver.wake()
+		receiver.wakeup.raise()
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
+	"github.com/streamgen/streamgen/runtime/stream"
 )
 
-// Open connects a graph's sources and sinks and sets up its workers, ready to step.
+// Open restores a graph's state, connects its sources and sinks and sets up its workers, ready to step.
 func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
-	r := &Run{Config: c, graph: g, sinks: map[string]*sink{}}
+	r := &Run{Config: c, graph: g, attention: newSignal()}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -21,74 +22,139 @@ func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
 }
 
 func (r *Run) open(ctx context.Context) error {
-	// Sources come first, so that a mistyped input leaves the last run's output alone.
-	found := make([][]connector.Partition, len(r.graph.Sources))
-	for i, def := range r.graph.Sources {
-		s := &source{Source: def, index: i, settings: r.Settings.Sources[def.Name]}
-		var err error
-		if s.input, err = def.Open(ctx, s.settings, r.env(def.Name)); err == nil {
-			r.sources = append(r.sources, s)
-			found[i], err = s.input.Partitions(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("source %s: %w", def.Name, err)
+	m, err := r.readManifest()
+	if err != nil {
+		return err
+	}
+	r.ended = m.Ended
+	// Sources come first: a mistyped input or a second copy must leave the sinks alone.
+	r.lay()
+	for _, s := range r.sources {
+		if err := r.openSource(ctx, s, m); err != nil {
+			return fmt.Errorf("source %s: %w", s.Name, err)
 		}
 	}
 	for _, def := range r.graph.Sinks {
-		output, err := def.Open(ctx, r.Settings.Sinks[def.Name], r.env(def.Name))
-		if err != nil {
+		if err := r.openSink(ctx, def, m.Sinks[def.Name].Resume); err != nil {
 			return fmt.Errorf("sink %s: %w", def.Name, err)
 		}
-		r.sinks[def.Name] = &sink{name: def.Name, output: output}
 	}
-	r.hire(r.Settings.Parallelism)
-	for i, s := range r.sources {
-		for _, p := range found[i] {
-			if err := r.addPartition(ctx, s, p); err != nil {
-				return fmt.Errorf("source %s: %w", s.Name, err)
-			}
-		}
+	r.wire()
+	if err := r.restore(m); err != nil {
+		return err
 	}
-	for group := range state.Groups {
-		r.owners[group] = uint16(group % len(r.workers))
+	if r.reporter.warn(r, false); r.DryRun || r.Store == nil {
+		return nil
 	}
-	return nil
+	// The first checkpoint pins where sources start and what files roll back to. After a restore there may be new ones.
+	snap, err := r.Snapshot()
+	if err != nil {
+		return err
+	}
+	snap.flushed = nil // nothing has been made that must be written first
+	return snap.Commit(ctx)
 }
 
 func (r *Run) env(name string) connector.Env {
-	return connector.Env{Job: r.graph.Name, Name: name, Bounded: r.Bounded, Log: r.Log}
+	env := connector.Env{Job: r.graph.Name, Name: name, Bounded: r.Bounded, DryRun: r.DryRun, Reset: r.isReset(name), Log: r.Log}
+	if r.Store != nil {
+		env.State = connector.State{ID: r.Store.ID(), Checkpoint: r.checkpoints, Holder: r.Holder}
+	}
+	return env
 }
 
-// hire creates the workers and the links between them.
-func (r *Run) hire(n int) {
+func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error) {
+	env := r.env(s.Name)
+	saved, ok := m.Sources[s.Name]
+	if env.Resumed = ok; !ok {
+		if saved.Latest, saved.Incomplete = eventtime.Min, eventtime.Min; m.Ended {
+			return errEnded
+		}
+	}
+	s.latest = saved.Latest
+	s.incomplete.Store(int64(saved.Incomplete))
+	s.quality.resume(saved.Tally, s.Watched)
+	input, err := s.Open(ctx, s.settings, env)
+	if err != nil {
+		return err
+	}
+	s.input = input
+	found, err := input.Partitions(ctx)
+	if err != nil {
+		return err
+	}
+	return r.openPartitions(ctx, s, found, saved.Partitions)
+}
+
+func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
+	settings := r.Settings.Sinks[def.Name]
+	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
+	if settings.OnError == "skip" {
+		name := def.Name + ".skipped"
+		env.Skip = func(line []byte) error {
+			// It is synced at once, since the row then counts as delivered.
+			aside := r.Aside(name)
+			return errors.Join(aside.Append(line), aside.Sync(), aside.Close())
+		}
+	}
+	output, err := def.Open(ctx, settings, env)
+	if err == nil {
+		r.newSink(def, output)
+	}
+	return err
+}
+
+// lay creates the sources, the workers and the links between them.
+func (r *Run) lay() {
+	n, start := r.Settings.Parallelism, At(eventtime.Start())
+	for i, def := range r.graph.Sources {
+		r.sources = append(r.sources, &source{Source: def, index: i, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
+	}
 	for i, step := range r.graph.Steps {
 		r.links = append(r.links, &link{
-			Step: step, index: i, queues: make([]queue, n),
-			marks: slices.Repeat([]eventtime.Stamp{eventtime.Start()}, n), frontier: eventtime.Start(),
+			Step: step, index: i, withheld: eventtime.Min, shownAt: r.Clock.Now(),
+			queues: make([]queue, n), marks: slices.Repeat([]Progress{start}, n), frontier: start,
 		})
 	}
 	for i := range n {
-		w := &Worker{run: r, index: i, wakeup: make(chan struct{}, 1)}
+		w := &Worker{run: r, index: i, wakeup: newSignal(), remade: map[[2]string]bool{}}
 		w.batch.row = &w.Row
 		for _, s := range r.sources {
-			w.feeds = append(w.feeds, &feed{source: s, worker: w, mark: eventtime.Start(), moved: true})
+			w.feeds = append(w.feeds, &feed{source: s, worker: w, mark: start, moved: true})
 		}
 		for _, l := range r.links {
 			w.ports = append(w.ports, w.newPort(l, n))
-		}
-		r.graph.Wire(w)
-		for _, f := range w.feeds {
-			if f.onInvalid == nil {
-				f.onInvalid = w.Outlet(f.source.Name + ".invalid").putInvalid
-			}
 		}
 		r.workers = append(r.workers, w)
 	}
 	r.layLanes()
 }
 
+// wire plugs the generated code in, and shares out the key groups. Workers that have no partition to read take most.
+func (r *Run) wire() {
+	const spareShare = 4
+	var shares []uint16
+	for i, w := range r.workers {
+		r.graph.Wire(w)
+		for _, f := range w.feeds {
+			if f.onInvalid == nil {
+				f.onInvalid = NewOutput(w, f.source.Name+".invalid", Codec[stream.Invalid]{JSON: appendInvalid}).Put
+			}
+		}
+		share := 1
+		if i >= r.partitions {
+			share = spareShare
+		}
+		shares = append(shares, slices.Repeat([]uint16{uint16(i)}, share)...)
+	}
+	for group := range r.owners {
+		r.owners[group] = shares[len(shares)-1-group*len(shares)/state.Groups]
+	}
+	r.align()
+}
+
 func (w *Worker) newPort(l *link, workers int) *Port {
-	p := &Port{Row: &w.Row, worker: w, link: l, outgoing: make([]queue, workers), frontier: eventtime.Start(), done: eventtime.Start()}
+	p := &Port{Row: &w.Row, worker: w, link: l, outgoing: make([]queue, workers), frontier: l.frontier, done: l.frontier}
 	for _, f := range w.feeds {
 		if slices.Contains(l.Inputs, f.source.Name) {
 			p.feeds = append(p.feeds, f)
@@ -135,23 +201,4 @@ func (r *Run) layLanes() {
 			}
 		}
 	}
-}
-
-// addPartition starts reading a partition on the next worker in turn.
-func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partition) (err error) {
-	w := r.workers[r.partitions%len(r.workers)]
-	f := w.feeds[s.index]
-	p := &partition{Partition: def, feed: f, origin: eventtime.PartitionOrigin(s.index, def.Rank), w: eventtime.Min}
-	p.ready.Store(true)
-	p.reader, err = s.input.Read(ctx, def, nil, func() {
-		p.ready.Store(true)
-		w.wake()
-	})
-	if err != nil {
-		return err
-	}
-	r.partitions++
-	s.partitions, f.partitions, f.lane.partitions = append(s.partitions, p), append(f.partitions, p), append(f.lane.partitions, p)
-	f.lane.measure(false)
-	return nil
 }

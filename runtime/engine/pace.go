@@ -58,7 +58,12 @@ func (w *Worker) read() bool {
 // laggard returns the lowest partition that may have something to read.
 func (l *lane) laggard() (lowest *partition) {
 	for _, p := range l.partitions {
-		if (lowest == nil || p.w < lowest.w) && p.status != connector.Finished && p.ready.Load() {
+		if lowest != nil && p.w >= lowest.w || p.status == connector.Finished || !p.ready.Load() {
+			continue
+		}
+		if p.w > p.feed.source.limit {
+			l.worker.paused = true
+		} else {
 			lowest = p
 		}
 	}
@@ -101,7 +106,7 @@ func (l *lane) announce() {
 	l.announced = low
 	for _, peer := range l.peers {
 		if peer.worker.held.Load() {
-			peer.worker.wake()
+			peer.worker.wakeup.raise()
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
-	"log/slog"
 	"math/bits"
 	"sync"
 
@@ -19,30 +19,45 @@ type note struct {
 
 // quality counts a source's records, and stops the job when so many are bad that its results would mislead.
 type quality struct {
-	mu                    sync.Mutex
-	valid, invalid, blank int64
-	recentInvalid         []int64 // their numbers among the records that are not blank
-	lastInvalid           string  // where and why
-	streaks               [64]streak
+	mu sync.Mutex
+	tally
+	lastInvalid   string // where and why
+	invalidBefore int64  // this run
+	logged        int
+}
+
+// A tally is stored, so that a restart does not forget what would stop the job.
+type tally struct {
+	Valid, Invalid, Blank int64
+	RecentInvalid         []int64            // their numbers among the records that are not blank
+	Streaks               map[string]*streak // by watched field
 }
 
 // A streak is a run of valid records that lack a watched field.
-type streak struct{ length, end int64 }
+type streak struct{ Length, End int64 }
 
 // lackLimit is the length of a streak that stops the job.
 const lackLimit = 10_000
+
+func (q *quality) resume(saved tally, watched []string) {
+	q.tally, q.Streaks = saved, map[string]*streak{}
+	q.invalidBefore = saved.Invalid
+	for _, field := range watched {
+		q.Streaks[field] = cmp.Or(saved.Streaks[field], &streak{})
+	}
+}
 
 func (q *quality) judge(b *Batch) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	next := 0
 	for _, n := range b.notes {
-		q.valid += int64(n.index - next)
+		q.Valid += int64(n.index - next)
 		next = n.index + 1
 		var err error
 		switch {
 		case n.blank:
-			q.blank++
+			q.Blank++
 		case n.invalid != nil:
 			err = q.addInvalid(b, n)
 		default:
@@ -52,56 +67,56 @@ func (q *quality) judge(b *Batch) error {
 			return fmt.Errorf("source %s: %w", b.feed.source.Name, err)
 		}
 	}
-	q.valid += int64(len(b.raw.Records) - next)
+	q.Valid += int64(len(b.raw.Records) - next)
 	return nil
 }
 
 func (q *quality) addInvalid(b *Batch, n note) error {
 	s := b.feed.source
-	q.invalid++
+	q.Invalid++
 	q.lastInvalid = b.partition.locate(b.raw.Records[n.index].Offset) + ": " + n.invalid.Error()
-	if q.invalid <= 5 { // later ones are summed up now and then
-		b.feed.worker.run.Log.Warn("invalid record", "source", s.Name, "cause", q.lastInvalid)
+	if q.logged++; q.logged <= 5 { // later ones are summed up now and then
+		s.log.Warn("invalid record", "source", s.Name, "cause", q.lastInvalid)
 	}
-	number := q.valid + q.invalid
-	q.recentInvalid = append(q.recentInvalid, number)
-	for q.recentInvalid[0] <= number-config.ShareOf {
-		q.recentInvalid = q.recentInvalid[1:]
+	number := q.Valid + q.Invalid
+	q.RecentInvalid = append(q.RecentInvalid, number)
+	for q.RecentInvalid[0] <= number-config.ShareOf {
+		q.RecentInvalid = q.RecentInvalid[1:]
 	}
-	if len(q.recentInvalid) <= int(s.settings.MaxInvalid) {
+	if len(q.RecentInvalid) <= int(s.settings.MaxInvalid) {
 		return nil
 	}
 	return fmt.Errorf("%d of the last %d records are invalid, more than max_invalid allows. The latest is %s\n"+
 		"Fix the struct or the producer, or go on without such records with --set sources.%s.max_invalid=100%%",
-		len(q.recentInvalid), min(number, config.ShareOf), q.lastInvalid, s.Name)
+		len(q.RecentInvalid), min(number, config.ShareOf), q.lastInvalid, s.Name)
 }
 
 func (q *quality) addLacking(b *Batch, n note) error {
-	q.valid++
+	q.Valid++
 	for lacks := n.lacks; lacks != 0; lacks &= lacks - 1 {
-		field := bits.TrailingZeros64(lacks)
-		s := &q.streaks[field]
-		if s.end != q.valid-1 {
-			s.length = 0
+		field := b.feed.source.Watched[bits.TrailingZeros64(lacks)]
+		s := q.Streaks[field]
+		if s.End != q.Valid-1 {
+			s.Length = 0
 		}
-		s.length, s.end = s.length+1, q.valid
-		if s.length >= lackLimit {
+		s.Length, s.End = s.Length+1, q.Valid
+		if s.Length >= lackLimit {
 			return fmt.Errorf("%d records in a row, up to %s, lack the field %q, which the job sums or keys by.\n"+
 				"If it was renamed, change its json tag; if it is optional, make it a pointer or tag it omitempty",
-				s.length, b.partition.locate(b.raw.Records[n.index].Offset), b.feed.source.Watched[field])
+				s.Length, b.partition.locate(b.raw.Records[n.index].Offset), field)
 		}
 	}
 	return nil
 }
 
 // conclude judges a source that has ended.
-func (q *quality) conclude(s *source, log *slog.Logger) error {
-	if q.valid == 0 && q.invalid > 0 {
-		return fmt.Errorf("source %s: none of its %d records is valid. The last is %s", s.Name, q.invalid, q.lastInvalid)
+func (q *quality) conclude(s *source) error {
+	if q.Valid == 0 && q.Invalid > 0 {
+		return fmt.Errorf("source %s: none of its %d records is valid. The last is %s", s.Name, q.Invalid, q.lastInvalid)
 	}
-	for i, field := range s.Watched {
-		if q.valid > 0 && q.streaks[i].length == q.valid {
-			log.Warn("no record has a field that the job sums or keys by; check its json tag", "source", s.Name, "field", field)
+	for _, field := range s.Watched {
+		if q.Valid > 0 && q.Streaks[field].Length == q.Valid {
+			s.log.Warn("no record has a field that the job sums or keys by; check its json tag", "source", s.Name, "field", field)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (p *reporter) warn(r *Run, last bool) {
 		}
 	}
 	for _, s := range r.sources {
-		grown(s.Name+".invalid", s.quality.invalid, "invalid records", "latest", s.quality.lastInvalid)
+		grown(s.Name+".invalid", s.quality.Invalid-s.quality.invalidBefore, "invalid records", "latest", s.quality.lastInvalid)
 		p.doubtUnit(r, s)
 	}
 	for i, l := range r.links {
@@ -39,7 +39,25 @@ func (p *reporter) warn(r *Run, last bool) {
 			late += w.ports[i].late
 		}
 		grown(l.Name+".late", late, "late events; a larger watermark bound would take them")
+		p.firstWindow(r, r.workers[0].ports[i])
 	}
+}
+
+// firstWindow says where a step that has missed some of its input will start to write.
+func (p *reporter) firstWindow(r *Run, port *Port) {
+	windowed, ok := port.operator.(Windowed)
+	if !ok {
+		return
+	}
+	start, missing := eventtime.Min, eventtime.Min
+	if missed := port.Missed(); missed != eventtime.Min {
+		start, missing = windowed.Whole(missed)
+	}
+	// At the start of a run, what lies behind the watermark is old news.
+	if last, running := p.reported[port.link.Name]; running && last != int64(start) || !running && missing > port.Done() {
+		r.Log.Warn("windows that may lack earlier events are not written", "stream", port.link.Name, "first_window_start", start)
+	}
+	p.reported[port.link.Name] = int64(start)
 }
 
 // doubtUnit warns once of times in January 1970, which is where present-day seconds land when read as milliseconds.
@@ -57,14 +75,14 @@ func (p *reporter) summarize(r *Run) {
 	p.warn(r, true)
 	for _, s := range r.sources {
 		q := &s.quality
-		r.Log.Info("read", "source", s.Name, "events", q.valid, "invalid", q.invalid, "blank", q.blank)
+		r.Log.Info("read", "source", s.Name, "events", q.Valid, "invalid", q.Invalid, "blank", q.Blank)
 	}
 	for _, def := range r.graph.Sinks {
 		var rows int64
 		for _, w := range r.workers {
 			for _, o := range w.outlets {
-				if o.sink.name == def.Name {
-					rows += o.total
+				if o.sink.Name == def.Name {
+					rows += o.rows
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -19,33 +20,12 @@ type source struct {
 	input      connector.Source
 	partitions []*partition
 	quality    quality
-}
+	log        *slog.Logger
 
-// A partition is the reading state of one connector.Partition. It belongs to one worker.
-type partition struct {
-	connector.Partition
-	feed   *feed
-	origin uint32
-	reader connector.Reader
-	ready  atomic.Bool // Poll may have something new to say
-	status connector.Status
-	w      eventtime.Time // the watermark that its next event meets
-	next   int64          // no record below this offset will come
-}
-
-// mark is the lowest stamp that the partition's next event can have.
-func (p *partition) mark() eventtime.Stamp {
-	if p.status == connector.Finished {
-		return eventtime.End()
-	}
-	return eventtime.Stamp{W: p.w, Origin: p.origin, Seq: p.next}
-}
-
-func (p *partition) locate(offset int64) string {
-	if p.Lines {
-		return fmt.Sprintf("%s line %d", p.Topic, offset+1)
-	}
-	return fmt.Sprintf("%s partition %d offset %d", p.Topic, p.Number, offset)
+	allIdle    bool
+	limit      eventtime.Time // alignment pauses the partitions above it
+	latest     eventtime.Time // of the events that earlier runs have read
+	incomplete atomic.Int64   // events up to this time may have been passed over
 }
 
 // A feed is one worker's share of a source.
@@ -58,8 +38,8 @@ type feed struct {
 	loop       func(*Batch)
 	onInvalid  func(*stream.Invalid)
 
-	mark     eventtime.Stamp // as last emitted
-	moved    bool            // since then
+	mark     Progress // as last emitted
+	moved    bool     // since then
 	nextEmit time.Time
 }
 
@@ -68,11 +48,15 @@ func (f *feed) emit(now bool) bool {
 	if !f.moved {
 		return false
 	}
-	mark := eventtime.End()
+	mark := At(eventtime.End())
 	for _, p := range f.partitions {
-		mark = eventtime.Earlier(mark, p.mark())
+		next := At(p.mark())
+		if p.status == connector.CaughtUp {
+			next.Eager = eventtime.End()
+		}
+		mark = mark.earlier(next)
 	}
-	if w := f.source.settings.Watermark; !now && mark != eventtime.End() && w.Emit == "on-periodic" {
+	if w := f.source.settings.Watermark; !now && mark.Mark != eventtime.End() && w.Emit == "on-periodic" {
 		clock := f.worker.run.Clock.Now()
 		if clock.Before(f.nextEmit) {
 			return false // the run's tick wakes the worker in time
@@ -86,23 +70,51 @@ func (f *feed) emit(now bool) bool {
 // poll runs the partition's next batch through the job.
 func (f *feed) poll(p *partition) {
 	b := &f.worker.batch
-	b.raw.Records = f.records[:0]
+	b.raw = connector.Batch{Records: f.records[:0]}
 	p.ready.Store(false)
 	status, err := p.reader.Poll(&b.raw)
+	if p.sealed && err == nil {
+		status, err = f.pollSealed(status, b)
+	}
 	if err != nil {
 		fail(fmt.Errorf("source %s: %w", f.source.Name, err))
 	}
+	f.moved = f.moved || status == connector.Ready || status != p.status
 	p.status, f.records = status, b.raw.Records
-	f.moved = f.moved || status == connector.Ready || status == connector.Finished
 	if status != connector.Ready {
 		return
 	}
+	if run := f.worker.run; !run.changed.Load() { // a load leaves the cache line shared
+		run.changed.Store(true)
+	}
 	p.ready.Store(true)
+	p.hasRead = p.hasRead || len(b.raw.Records) > 0
+	if b.raw.Skipped != 0 && !p.idle {
+		p.gap = eventtime.FromInt(b.raw.Skipped, time.Millisecond)
+	}
 	b.begin(p)
 	f.loop(b)
 	b.Record = nil
 	fail(f.source.quality.judge(b))
 	if n := len(b.raw.Records); n > 0 {
 		p.next = b.raw.Records[n-1].Offset + 1
+	}
+}
+
+// pollSealed judges what a partition says that an earlier run has read to its end. Its watermark is at infinity for good.
+func (f *feed) pollSealed(status connector.Status, b *Batch) (connector.Status, error) {
+	switch more := len(b.raw.Records) > 0; {
+	case status == connector.CaughtUp || more && f.worker.run.ended:
+		return 0, errEnded
+	case more: // it came after the end that this bounded run was given
+		return connector.Finished, nil
+	}
+	return status, nil
+}
+
+// miss notes that events up to t may have been passed over.
+func (s *source) miss(t eventtime.Time) {
+	for old := s.incomplete.Load(); int64(t) > old && !s.incomplete.CompareAndSwap(old, int64(t)); {
+		old = s.incomplete.Load()
 	}
 }

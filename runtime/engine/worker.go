@@ -18,18 +18,25 @@ import (
 type Worker struct {
 	eventtime.Row // the one being handled
 	state.Keeper
-	Key keywire.Writer // scratch for generated code
+	Key     keywire.Writer // scratch for generated code
+	Preview bool           // the row is only for databases, and no step may take it
 
 	run     *Run
 	index   int
 	feeds   []*feed // by source
 	lanes   []*lane
 	ports   []*Port // by step
-	outlets []*Outlet
+	outlets []*outlet
 	batch   Batch
+	saver   Saver
 
-	wakeup      chan struct{}
+	showing        bool // see Port.Show
+	shown, scratch []byte
+	remade         map[[2]string]bool
+
+	wakeup      signal
 	held        atomic.Bool // it has input that it may not read until others catch up
+	paused      bool        // or until alignment allows it
 	turn        int         // the lane to read next
 	unpublished int         // batches read since marks were last sent
 	firing      *Port       // for messages
@@ -55,37 +62,46 @@ func (w *Worker) Port(step string) *Port {
 	return w.ports[slices.IndexFunc(w.ports, func(p *Port) bool { return p.link.Name == step })]
 }
 
-func (w *Worker) wake() {
-	select {
-	case w.wakeup <- struct{}{}:
-	default:
-	}
-}
-
 // Step does a bounded amount of work without waiting for input, and reports whether there was any.
 // After an error the worker's state is not to be trusted.
 func (w *Worker) Step() (busy bool, err error) {
+	err = w.guard(func() { busy = w.step() })
+	return busy, err
+}
+
+// guard runs work, which may run the user's code, and turns a panic into an error.
+func (w *Worker) guard(work func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = w.explain(cause)
 		}
+		w.firing = nil
 	}()
+	work()
+	return nil
+}
+
+func (w *Worker) step() (busy bool) {
+	w.paused = false
+	if w.run.outboxBytes.Load() > outboxLimit {
+		return false
+	}
 	if w.advance() {
 		w.publish()
-		return true, nil
+		return true
 	}
 	if w.read() {
 		if w.unpublished++; w.unpublished >= publishEvery {
 			w.emitMarks(true)
 			w.flushOutlets()
 		}
-		return true, nil
+		return true
 	}
-	if w.emitMarks(w.held.Load()) {
-		return true, nil
+	if w.emitMarks(w.held.Load() || w.paused) {
+		return true
 	}
 	w.flushOutlets()
-	return false, nil
+	return false
 }
 
 // advance works on the most downstream step that has something to do, so that rows leave before more come in.
@@ -93,7 +109,6 @@ func (w *Worker) advance() bool {
 	for _, p := range slices.Backward(w.ports) {
 		w.firing = p
 		if p.advance() {
-			w.firing = nil
 			return true
 		}
 	}
@@ -124,8 +139,8 @@ func (w *Worker) publish() {
 
 // finished reports whether all of the worker's input has ended and all of its rows are made.
 func (w *Worker) finished() bool {
-	return !slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.mark != eventtime.End() }) &&
-		!slices.ContainsFunc(w.ports, func(p *Port) bool { return p.done != eventtime.End() })
+	return !slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.mark.Mark != eventtime.End() }) &&
+		!slices.ContainsFunc(w.ports, func(p *Port) bool { return p.done.Mark != eventtime.End() })
 }
 
 // A failure carries an error of the engine's own out of generated code, which has no error returns.
@@ -150,7 +165,8 @@ func (w *Worker) explain(cause any) error {
 	case w.firing != nil:
 		return fmt.Errorf("stream %s: making the row for %s: %w", w.firing.link.Name, w.Time, err)
 	case b.Record != nil:
-		return fmt.Errorf("source %s: %s: %w", b.feed.source.Name, b.partition.locate(b.Offset), err)
+		name := b.feed.source.Name
+		return fmt.Errorf("source %s: %s: %w\nFix the job, or make that record invalid with --skip %[1]s:%[4]d:%[5]d", name, b.partition.locate(b.Offset), err, b.partition.Number, b.Offset)
 	}
 	return err
 }

@@ -7,9 +7,15 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/streamgen/streamgen/runtime/config/suggest"
+	"github.com/streamgen/streamgen/runtime/engine"
 )
 
 // Main is the main function of a job's binary.
@@ -22,7 +28,7 @@ func (j *Job) Main() {
 // Command runs a command line, and returns its exit status: 1 if the job failed, 2 if the line is wrong.
 func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags := j.flags()
-	usage := fmt.Sprintf("Usage: %s run [flags]\n\n%s", j.Graph.Name, flags.FlagUsages())
+	usage := fmt.Sprintf("Usage:\n  %s run [flags]     run the job\n  %[1]s check [flags]   test its connections, topics, tables and state, changing nothing\n\n%s", j.Graph.Name, flags.FlagUsages())
 	err := flags.Parse(args)
 	switch command := flags.Arg(0); {
 	case errors.Is(err, pflag.ErrHelp) || command == "help":
@@ -31,14 +37,21 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 	case err != nil:
 	case command == "":
 		err = errors.New("name a command")
-	case command != "run":
+	case command != "run" && command != "check":
 		err = fmt.Errorf("unknown command %q", command)
 	case flags.NArg() > 1:
 		err = fmt.Errorf("unexpected argument %q; quote a pattern, as in --in 'SOURCE=in/*.jsonl'", flags.Arg(1))
 	default:
-		if err := j.Run(ctx); err != nil {
+		do := j.Run
+		if command == "check" {
+			do = j.Check
+		}
+		if err := do(ctx); err != nil {
 			_, _ = fmt.Fprintf(stderr, "%s: %v\n", j.Graph.Name, err)
 			return 1
+		}
+		if command == "check" {
+			_, _ = fmt.Fprintf(stdout, "%s: ok\n", j.Graph.Name)
 		}
 		return 0
 	}
@@ -53,10 +66,52 @@ func (j *Job) flags() *pflag.FlagSet {
 	flags.SortFlags = false
 	flags.StringVar(&o.State, "state", o.State, "keep state in `DIR` (default .streamgen/"+j.Graph.Name+"; none for a run that ends or has --in or --out)")
 	flags.IntVar(&o.Parallelism, "parallelism", o.Parallelism, "use `N` workers (default: one for each CPU)")
+	flags.StringVar(&o.HTTP, "http", o.HTTP, "serve /healthz and /readyz at `ADDR`, or off (default "+defaultAddress+" for a job that does not end)")
 	flags.StringArrayVar(&o.Set, "set", o.Set, "override a setting of job.yaml: `PATH=VALUE`")
 	flags.StringArrayVar(&o.In, "in", o.In, "read a source from files, or - for standard input: `SOURCE=GLOB`")
 	flags.StringArrayVar(&o.Out, "out", o.Out, "write a sink to a file, or - for standard output: `SINK=PATH`")
 	flags.BoolVar(&o.Bounded, "bounded", o.Bounded, "stop at the input's present end, and fire every window")
 	flags.BoolVar(&o.Batch, "batch", o.Batch, "like --bounded, but call nothing late")
+	flags.StringArrayVar(&o.Reset, "reset", o.Reset, "let the source, stream or sink `NAME` give up what is lost or no longer fits")
+	flags.StringArrayVar(&o.Skip, "skip", o.Skip, "make the record at `SOURCE:PARTITION:OFFSET` invalid")
 	return flags
+}
+
+func (j *Job) sourceNames() (names []string) {
+	for _, s := range j.Graph.Sources {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+func (j *Job) checkResets() error {
+	known := j.sourceNames()
+	for _, s := range j.Graph.Steps {
+		known = append(known, s.Name)
+	}
+	for _, s := range j.Graph.Sinks {
+		known = append(known, s.Name)
+	}
+	for _, name := range j.Options.Reset {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("--reset %s: no source, sink or stream with state has that name\n  %s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
+}
+
+func (j *Job) skips() (skips []engine.Skip, err error) {
+	for _, arg := range j.Options.Skip {
+		source, rest, _ := strings.Cut(arg, ":")
+		partition, number, _ := strings.Cut(rest, ":")
+		offset, err := strconv.ParseInt(number, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("--skip %s: write SOURCE:PARTITION:OFFSET, as in orders:3:81200", arg)
+		}
+		if known := j.sourceNames(); !slices.Contains(known, source) {
+			return nil, fmt.Errorf("--skip %s: there is no source %s\n  %s", arg, source, suggest.Hint(source, known))
+		}
+		skips = append(skips, engine.Skip{Source: source, Partition: partition, Offset: offset})
+	}
+	return skips, nil
 }

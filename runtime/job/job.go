@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 
+	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/config"
-	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/file"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/state"
@@ -35,66 +33,95 @@ type Job struct {
 type Options struct {
 	State       string
 	Parallelism int
+	HTTP        string
 	Set         []string // PATH=VALUE
 	In          []string // SOURCE=GLOB
 	Out         []string // SINK=PATH
 	Bounded     bool
 	Batch       bool
+	Reset       []string // NAME
+	Skip        []string // SOURCE:PARTITION:OFFSET
 
-	Log   *slog.Logger // by default, text on standard error
-	Clock engine.Clock // by default, the machine's
+	Log   *slog.Logger     // by default, text on standard error
+	Clock engine.Clock     // by default, the machine's
+	Store checkpoint.Store // by default, Pebble in the state folder
 }
 
 // Run runs the job until its input ends, it fails, or ctx is done, which is not an error.
-func (j *Job) Run(ctx context.Context) error {
-	run, err := j.Open(ctx)
+func (j *Job) Run(ctx context.Context) (err error) {
+	c, err := j.configure()
+	if err != nil {
+		return err
+	}
+	probes, err := j.serve(c)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, probes.Close()) }()
+	run, err := j.open(ctx, c)
 	if err != nil {
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			return nil
 		}
 		return err
 	}
+	probes.ready.Store(true)
+	defer context.AfterFunc(ctx, func() { probes.ready.Store(false) })()
 	err = run.Go(ctx)
 	return errors.Join(err, run.Close())
 }
 
 // Open connects the job and returns it without starting it.
 func (j *Job) Open(ctx context.Context) (*engine.Run, error) {
-	o := j.Options
-	settings, err := config.Load(j.Settings, config.Overrides{Set: o.Set, In: o.In, Out: o.Out})
+	c, err := j.configure()
 	if err != nil {
 		return nil, err
 	}
-	if o.Parallelism < 0 {
-		return nil, fmt.Errorf("--parallelism is %d; give a number of workers from 1 up", o.Parallelism)
+	return j.open(ctx, c)
+}
+
+// Check tests the job's connections, topics and tables, and whether its stored state fits. It changes nothing.
+func (j *Job) Check(ctx context.Context) error {
+	c, err := j.configure()
+	if err != nil {
+		return err
 	}
-	settings.Parallelism = min(cmp.Or(o.Parallelism, settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
-	if err := checkFiles(settings); err != nil {
-		return nil, err
+	c.DryRun = true
+	run, err := j.open(ctx, c)
+	if err != nil {
+		return err
 	}
-	c := engine.Config{
-		Settings: settings, Bounded: o.Bounded || o.Batch, Batch: o.Batch,
+	return run.Close()
+}
+
+func (j *Job) configure() (c engine.Config, err error) {
+	o := j.Options
+	c = engine.Config{
+		Bounded: o.Bounded || o.Batch, Batch: o.Batch, Reset: o.Reset,
 		Clock: cmp.Or[engine.Clock](o.Clock, engine.SystemClock{}),
 		Log:   cmp.Or(o.Log, slog.New(slog.NewTextHandler(os.Stderr, nil))),
 	}
-	dir := j.stateDir(c)
-	asideDir := sync.OnceValues(func() (string, error) {
-		if dir == "" {
-			return os.MkdirTemp("", "streamgen-"+j.Graph.Name+"-")
-		}
-		return dir, os.MkdirAll(dir, 0o700)
-	})
-	c.Aside = func(name string) connector.Sink { return &file.Aside{Name: name, Dir: asideDir, Log: c.Log} }
-	return engine.Open(ctx, j.connected(settings), c)
+	if c.Settings, err = config.Load(j.Settings, config.Overrides{Set: o.Set, In: o.In, Out: o.Out}); err != nil {
+		return c, err
+	}
+	if o.Parallelism < 0 {
+		return c, fmt.Errorf("--parallelism is %d; give a number of workers from 1 up", o.Parallelism)
+	}
+	c.Settings.Parallelism = min(cmp.Or(o.Parallelism, c.Settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
+	c.Skip, err = j.skips()
+	return c, errors.Join(err, j.checkResets(), checkFiles(c.Settings))
 }
 
-// stateDir returns the state folder, or "" for a run that must leave the live job's alone.
-func (j *Job) stateDir(c engine.Config) string {
-	live := slices.ContainsFunc(j.Graph.Sources, func(s engine.Source) bool { return c.Settings.Sources[s.Name].File == nil })
-	if o := j.Options; o.State != "" || !live || c.Bounded || len(o.In)+len(o.Out) > 0 {
-		return o.State
+// ends reports whether the run's input does.
+func (j *Job) ends(c engine.Config) bool {
+	return c.Bounded || !slices.ContainsFunc(j.Graph.Sources, func(s engine.Source) bool { return c.Settings.Sources[s.Name].File == nil })
+}
+
+func (j *Job) open(ctx context.Context, c engine.Config) (*engine.Run, error) {
+	if err := j.openState(&c); err != nil {
+		return nil, err
 	}
-	return cmp.Or(c.Settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
+	return engine.Open(ctx, j.connected(c.Settings), c)
 }
 
 // connected returns the graph with files wherever the settings ask for them.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 )
 
@@ -10,11 +11,14 @@ import (
 type Table[V any] struct {
 	// Hot spends memory on making collisions rare while the table is small: each is a mispredicted branch.
 	Hot bool
+	// Tracked makes it remember the keys that At and Merge visit, for Changed.
+	Tracked bool
 
 	slots   []uint64 // open addressing: the low half of a key's hash, then its entry's index plus one
 	entries []entry[V]
-	arena   []byte // long keys, each after its length; their entries hold the offset
-	touched uint64 // keeps the loads that warm the cache from being optimized away
+	arena   []byte   // long keys, each after its length; their entries hold the offset
+	changed []uint64 // a bit for each entry
+	touched uint64   // keeps the loads that warm the cache from being optimized away
 }
 
 type entry[V any] struct {
@@ -30,6 +34,7 @@ func (e *entry[V]) words() (lo, hi uint64) {
 func (t *Table[V]) Len() int { return len(t.entries) }
 
 // AtText is At for a key that is not hashed yet. It is quickest for a short key that is there already.
+// It is not for a Tracked table.
 func (t *Table[V]) AtText(text string) *V {
 	if isWithinReach(text) && len(t.slots) > 0 {
 		lo, hi := shortWords(len(text), (*[16]byte)(unsafe.Pointer(unsafe.StringData(text))))
@@ -50,24 +55,80 @@ func (t *Table[V]) At(k Key) *V {
 	if len(t.entries) == cap(t.entries) {
 		t.grow()
 	}
+	slot := t.slot(k)
+	if *slot == 0 {
+		*slot = k.hash<<32 | uint64(len(t.entries)+1)
+		t.add(k)
+	}
+	index := uint32(*slot) - 1
+	t.track(index)
+	return &t.entries[index].value
+}
+
+// slot returns the key's slot, or the empty one where it belongs.
+func (t *Table[V]) slot(k Key) *uint64 {
 	mask := uint64(len(t.slots) - 1)
 	for i := k.hash & mask; ; i = (i + 1) & mask {
-		slot := t.slots[i]
-		if slot == 0 {
-			t.slots[i] = k.hash<<32 | uint64(len(t.entries)+1)
-			return t.add(k)
+		slot := &t.slots[i]
+		if *slot == 0 {
+			return slot
 		}
-		if uint32(slot>>32) != uint32(k.hash) {
+		if uint32(*slot>>32) != uint32(k.hash) {
 			continue
 		}
-		e := &t.entries[uint32(slot)-1]
-		if lo, hi := e.words(); lo == k.lo && (hi == k.hi && hi < longKey || t.isLong(hi, k)) {
-			return &e.value
+		if lo, hi := t.entries[uint32(*slot)-1].words(); lo == k.lo && (hi == k.hi && hi < longKey || t.isLong(hi, k)) {
+			return slot
 		}
 	}
 }
 
-func (t *Table[V]) add(k Key) *V {
+func (t *Table[V]) track(index uint32) {
+	if t.Tracked {
+		t.changed[index/64] |= 1 << (index % 64)
+	}
+}
+
+// Changed yields the keys that have been visited since the last call, and their values.
+func (t *Table[V]) Changed(yield func(Key, *V) bool) {
+	for word := range t.changed {
+		for ; t.changed[word] != 0; t.changed[word] &= t.changed[word] - 1 {
+			if !yield(t.Entry(64*word + bits.TrailingZeros64(t.changed[word]))) {
+				return
+			}
+		}
+	}
+}
+
+// Load is At for a value that comes from the store, and so has not changed.
+func (t *Table[V]) Load(k Key) *V {
+	v := t.At(k)
+	if index := uint32(*t.slot(k)) - 1; t.Tracked {
+		t.changed[index/64] &^= 1 << (index % 64)
+	}
+	return v
+}
+
+// Keys yields the keys, in the order of their entries.
+func (t *Table[V]) Keys(yield func(Key) bool) {
+	for i := range t.entries {
+		if key, _ := t.Entry(i); !yield(key) {
+			return
+		}
+	}
+}
+
+// Find returns the key's value, or nil.
+func (t *Table[V]) Find(k Key) *V {
+	if len(t.slots) == 0 {
+		return nil
+	}
+	if slot := *t.slot(k); slot != 0 {
+		return &t.entries[uint32(slot)-1].value
+	}
+	return nil
+}
+
+func (t *Table[V]) add(k Key) {
 	hi := k.hi
 	if hi >= longKey {
 		hi = longKey | uint64(len(t.arena))
@@ -77,7 +138,6 @@ func (t *Table[V]) add(k Key) *V {
 	e := &t.entries[len(t.entries)-1]
 	binary.LittleEndian.PutUint64(e.key[:], k.lo)
 	binary.LittleEndian.PutUint64(e.key[8:], hi)
-	return &e.value
 }
 
 func (t *Table[V]) grow() {
@@ -88,6 +148,9 @@ func (t *Table[V]) grow() {
 		room = len(t.slots) / 8
 	}
 	t.entries = append(make([]entry[V], 0, room), t.entries...)
+	if t.Tracked {
+		t.changed = append(t.changed, make([]uint64, (room+63)/64-len(t.changed))...)
+	}
 	mask := uint64(len(t.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {
@@ -165,10 +228,11 @@ func (t *Table[V]) warm(keys []Key) {
 // Reset empties the table. It keeps its memory unless most of that went unused.
 func (t *Table[V]) Reset() {
 	if len(t.slots) > 1024 && len(t.entries) < len(t.slots)/64 {
-		*t = Table[V]{Hot: t.Hot}
+		*t = Table[V]{Hot: t.Hot, Tracked: t.Tracked}
 		return
 	}
 	clear(t.slots)
+	clear(t.changed)
 	clear(t.entries)
 	t.entries, t.arena = t.entries[:0], t.arena[:0]
 }

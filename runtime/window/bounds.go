@@ -10,14 +10,35 @@ import (
 // Bounds are the times from Start up to, but not including, End.
 type Bounds struct{ Start, End eventtime.Time }
 
-// Tumbling cuts time into windows of one size, counted from 1970.
-type Tumbling time.Duration
+// A Shape lays fixed windows over time.
+type Shape interface {
+	// place says which windows hold t. All times of its pane lie in the same ones.
+	place(t eventtime.Time) place
+}
 
-// At returns the window that holds t.
-func (size Tumbling) At(t eventtime.Time) Bounds {
-	into := time.Duration(t) % time.Duration(size)
-	if into < 0 {
-		into += time.Duration(size)
+type place struct {
+	pane    Bounds
+	first   Bounds // the window that ends soonest
+	lastEnd eventtime.Time
+}
+
+// floor returns the step of a grid that holds t. The grid has a line at offset.
+func floor(t eventtime.Time, step, offset time.Duration) Bounds {
+	into := modulo(modulo(time.Duration(t), step)-modulo(offset, step), step)
+	return Bounds{t.Add(-into), t.Add(step - into)}
+}
+
+func modulo(d, step time.Duration) time.Duration {
+	if d %= step; d < 0 {
+		return d + step
 	}
-	return Bounds{t.Add(-into), t.Add(time.Duration(size) - into)}
+	return d
+}
+
+// Tumbling windows follow each other, counted from 1970 plus Offset.
+type Tumbling struct{ Size, Offset time.Duration }
+
+func (s Tumbling) place(t eventtime.Time) place {
+	window := floor(t, s.Size, s.Offset)
+	return place{window, window, window.End}
 }

@@ -1,166 +1,165 @@
 package window
 
 import (
-	"sync/atomic"
+	"time"
 
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
 
-// Fixed is the operator for windows whose bounds do not depend on the events. A is the accumulator.
+// Funcs are the generated parts of a windowed stream. A is its accumulator.
+type Funcs[A any] struct {
+	Merge func(into, from *A)
+	Code  func(acc *A, c *binwire.Coder)
+	// Fire makes the row of one key and window.
+	Fire func(key string, acc *A, window stream.Window)
+	// Rank, if set, follows the calls to Fire for all keys of a window, which one worker then owns.
+	Rank func(window stream.Window)
+}
+
+// Options are what any kind of window may have.
+type Options struct {
+	Zone     *time.Location // of the bounds that expressions see; nil is UTC
+	Lateness time.Duration
+	Bulky    bool // accumulators grow with their input
+	Deletes  bool // a row that has been written may stop existing
+}
+
+func (o Options) window(b Bounds) stream.Window {
+	if o.Zone == nil {
+		return stream.Window{Start: b.Start.UTC(), End: b.End.UTC()}
+	}
+	return stream.Window{Start: b.Start.UTC().In(o.Zone), End: b.End.UTC().In(o.Zone)}
+}
+
+// Fixed is the operator for windows whose bounds do not depend on the events.
 //
-// An event's stamp says whether it is late, so each head aggregates alone, in tables small enough
-// to stay in the CPU's cache. Owners merge those partials in any order, and fire by the frontier.
+// An event's stamp says which of its windows still take it, so each head aggregates alone, in tables
+// small enough to stay in the CPU's cache. Owners merge those in any order, and fire by the frontier.
 type Fixed[A any] struct {
+	head[A]
+	owner[A]
+}
+
+// fixed is what the two halves share.
+type fixed[A any] struct {
+	Funcs[A]
+	Options
 	port  *engine.Port
-	row   *eventtime.Row
-	shape Tumbling
-	merge func(into, from *A)
-	fire  func(key string, acc *A, window stream.Window)
-
-	partials timeline[*partial[A]] // by end
-	recent   recent[A]
-	headRows int // in the partials other than the recent one
-
-	windows timeline[window[A]] // by end
-	fired   int                 // rows of the first window
+	shape Shape
 }
 
-type window[A any] struct {
-	Bounds
-	table state.Table[A]
-}
-
-// A partial is what a head has of one window. It goes to all owners of its keys, and each takes its own.
-type partial[A any] struct {
-	window[A]
-	byOwner [][]uint32   // indexes into the table
-	readers atomic.Int32 // owners that have yet to take theirs
-}
-
-// recent is the window of the last event, which the next most likely shares.
-type recent[A any] struct {
-	Bounds
-	closes eventtime.Time
-	table  *state.Table[A]
-}
-
-const (
-	headRowsLimit = 1 << 14 // past this, a head's tables go to their owners
-	sliceRows     = 1024    // fired in one step
-)
-
-// NewFixed attaches a Fixed to a port. It calls fire for each key of each window that ends.
-func NewFixed[A any](port *engine.Port, shape Tumbling, merge func(into, from *A), fire func(key string, acc *A, window stream.Window)) *Fixed[A] {
-	f := &Fixed[A]{port: port, row: port.Row, shape: shape, merge: merge, fire: fire}
+// NewFixed attaches a Fixed to a port.
+func NewFixed[A any](port *engine.Port, shape Shape, options Options, funcs Funcs[A]) *Fixed[A] {
+	shared := &fixed[A]{funcs, options, port, shape}
+	f := &Fixed[A]{
+		head[A]{fixed: shared, row: port.Row},
+		owner[A]{fixed: shared, slider: slider[A]{direct: options.Bulky}, shown: map[eventtime.Time]*shownRows{}, unshown: map[eventtime.Time]*state.Table[struct{}]{}},
+	}
 	port.Attach(f)
 	return f
 }
 
-// At returns the accumulator that the current row adds to, or nil if the row is late.
-func (f *Fixed[A]) At(key string) *A {
-	if row, r := f.row, &f.recent; row.Time < r.Start || row.Time >= r.End || row.Stamp.W >= r.closes {
-		return f.turn(key)
+// group returns the key group that holds a key's state.
+func (f *fixed[A]) group(key state.Key) int {
+	if f.Rank != nil {
+		return 0
 	}
-	return f.recent.table.AtText(key)
+	return key.Group()
 }
 
-// turn is At for a row that is late or not in the recent window.
-func (f *Fixed[A]) turn(key string) *A {
-	bounds := f.shape.At(f.row.Time)
-	closes := f.port.Due(bounds.End)
-	if f.row.Stamp.W >= closes {
-		f.port.CountLate()
+// A head aggregates the rows that its worker meets.
+type head[A any] struct {
+	*fixed[A]
+	row     *eventtime.Row
+	recent  recent[A]
+	partial pieces[A]
+	keys    int // in the pieces other than the recent one
+}
+
+// recent is where the last event went, and the next most likely goes.
+type recent[A any] struct {
+	pane  Bounds
+	w     Bounds // the watermarks that lead to the same piece
+	table *state.Table[A]
+}
+
+// headKeysLimit is the size past which a head's tables go to their owners.
+const headKeysLimit = 1 << 14
+
+// At returns the accumulator that the current row adds to, or nil if the row is late.
+func (h *head[A]) At(key string) *A {
+	if row, r := h.row, &h.recent; row.Time < r.pane.Start || row.Time >= r.pane.End || row.Stamp.W >= r.w.End || row.Stamp.W < r.w.Start {
+		return h.turn(key)
+	}
+	return h.recent.table.AtText(key)
+}
+
+// turn is At for a row that is late or belongs in another piece.
+func (h *head[A]) turn(key string) *A {
+	w, where := h.row.Stamp.W, h.shape.place(h.row.Time)
+	if w >= h.closes(where.lastEnd) {
+		h.port.CountLate()
 		return nil
 	}
-	p := f.partials.at(bounds.End)
-	if *p == nil {
-		*p = f.newPartial(bounds)
+	from, since := where.first.End, eventtime.Min
+	if w >= h.closes(from) {
+		from, since = h.shape.place(w.Add(-h.Lateness)).first.End, w
 	}
-	f.forgetRecent()
-	f.recent = recent[A]{bounds, closes, &(*p).table}
-	f.headRows -= f.recent.table.Len()
-	return f.recent.table.AtText(key)
+	h.forgetRecent()
+	table := &h.partial.at(where, from, h.spare).table
+	h.recent = recent[A]{where.pane, Bounds{since, h.closes(from)}, table}
+	h.keys -= table.Len()
+	return table.AtText(key)
 }
 
-func (f *Fixed[A]) forgetRecent() {
-	if f.recent.table != nil {
-		f.headRows += f.recent.table.Len()
-		f.recent = recent[A]{}
+// closes returns the watermark from which the window with that end takes no events.
+func (f *fixed[A]) closes(end eventtime.Time) eventtime.Time { return f.port.Due(end.Add(f.Lateness)) }
+
+func (h *head[A]) forgetRecent() {
+	if h.recent.table != nil {
+		h.keys += h.recent.table.Len()
+		h.recent = recent[A]{}
 	}
 }
 
-func (f *Fixed[A]) newPartial(bounds Bounds) *partial[A] {
-	p, ok := f.port.Spare().(*partial[A])
+func (h *head[A]) spare() *piece[A] {
+	p, ok := h.port.Spare().(*piece[A])
 	if !ok {
-		p = &partial[A]{byOwner: make([][]uint32, f.port.Workers())}
+		p = &piece[A]{byOwner: make([][]uint32, h.port.Workers())}
 		p.table.Hot = true
 	}
-	p.Bounds = bounds
 	return p
 }
 
 // Flush implements engine.Operator.
-func (f *Fixed[A]) Flush(mark eventtime.Stamp) {
-	f.forgetRecent()
-	all := f.headRows > headRowsLimit
-	for s := f.partials.first(); s != nil && (all || f.port.Due(s.time) <= mark.W); s = f.partials.first() {
-		f.send(s.value)
-		s.value = nil
-		f.partials.dropFirst()
+func (h *head[A]) Flush(mark eventtime.Stamp) {
+	h.forgetRecent()
+	until := mark.W
+	if h.keys > headKeysLimit {
+		until = eventtime.Max
 	}
+	n := 0
+	for ; n < len(h.partial) && h.port.Due(h.partial[n].first.End) <= until; n++ {
+		h.send(h.partial[n])
+	}
+	h.partial = append(h.partial[:0], h.partial[n:]...)
 }
 
-func (f *Fixed[A]) send(p *partial[A]) {
-	f.headRows -= p.table.Len()
+func (h *head[A]) send(p *piece[A]) {
+	h.keys -= p.table.Len()
 	for i := range p.table.Len() {
 		key, _ := p.table.Entry(i)
-		indexes := &p.byOwner[f.port.Owner(key.Group())]
+		indexes := &p.byOwner[h.port.Owner(h.group(key))]
 		*indexes = append(*indexes, uint32(i))
 	}
 	for owner, indexes := range p.byOwner {
 		if len(indexes) > 0 {
 			p.readers.Add(1)
-			f.port.Send(owner, p, len(indexes))
+			h.port.Send(owner, p, len(indexes))
 		}
 	}
-}
-
-// Receive implements engine.Operator.
-func (f *Fixed[A]) Receive(parcel any) {
-	p := parcel.(*partial[A])
-	window, indexes := f.windows.at(p.End), &p.byOwner[f.port.Index()]
-	window.Bounds = p.Bounds
-	window.table.Merge(&p.table, *indexes, f.merge)
-	*indexes = (*indexes)[:0]
-	if p.readers.Add(-1) == 0 {
-		p.table.Reset()
-		f.port.Recycle(p)
-	}
-}
-
-// Advance implements engine.Operator.
-func (f *Fixed[A]) Advance(frontier eventtime.Stamp) (done eventtime.Stamp, more bool) {
-	budget := sliceRows
-	for s := f.windows.first(); s != nil && f.port.Due(s.time) <= frontier.W; s = f.windows.first() {
-		window := &s.value
-		bounds := stream.Window{Start: window.Start.UTC(), End: window.End.UTC()}
-		for ; f.fired < window.table.Len(); f.fired++ {
-			if budget--; budget < 0 {
-				return eventtime.Mark(window.End - 1), true
-			}
-			key, acc := window.table.Entry(f.fired)
-			*f.row = eventtime.Row{Time: window.End - 1, Stamp: f.port.TimerStamp(window.End, key.Hash())}
-			f.fire(key.Text(), acc, bounds)
-		}
-		f.fired = 0
-		window.table.Reset()
-		f.windows.dropFirst()
-	}
-	if f.port.Due(frontier.W) > frontier.W {
-		return eventtime.Start(), false // a batch run, in which every window waits for the end
-	}
-	return eventtime.Mark(frontier.W), false
 }

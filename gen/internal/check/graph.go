@@ -37,12 +37,7 @@ func (c *checker) graph() {
 		c.visit(s)
 	}
 	for _, def := range c.job.Spec.Sinks {
-		sink := &Sink{Spec: def, From: c.feed(def.From)}
-		c.job.Sinks = append(c.job.Sinks, sink)
-		if sink.From != nil {
-			sink.From.Sinks = append(sink.From.Sinks, sink)
-			c.onWire(sink.From)
-		}
+		c.sink(def)
 	}
 }
 

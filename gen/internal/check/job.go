@@ -37,11 +37,17 @@ type Feed struct {
 // IsRead reports whether any stream or sink reads the feed.
 func (f *Feed) IsRead() bool { return len(f.Streams)+len(f.Sinks) > 0 }
 
+// IsUpdating reports whether a row of the feed may replace an earlier one.
+func (f *Feed) IsUpdating() bool { return false }
+
+// Deletes reports whether a row of the feed may stop existing.
+func (f *Feed) Deletes() bool { return false }
+
 // A Source is a checked spec.Source.
 type Source struct {
 	Spec         *spec.Source
 	Out, Invalid *Feed
-	Time         *Expr
+	Time         *Expr         // nil for proctime
 	TimeUnit     time.Duration // if Time is a number
 	TimeFields   []Path        // a record that lacks one of these has no time
 }
@@ -77,12 +83,6 @@ type Assignment struct {
 	// Box is set when the field is a pointer and the value is not. It is nil unless all of Needs saw a value.
 	Box   bool
 	Needs []*Aggregate
-}
-
-// A Sink is a checked spec.Sink.
-type Sink struct {
-	Spec *spec.Sink
-	From *Feed
 }
 
 type checker struct {

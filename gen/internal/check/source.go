@@ -12,6 +12,9 @@ func (c *checker) source(s *Source) {
 		return
 	}
 	c.job.Shapes.CheckRecord(c.job.Shapes.Of(s.Out.Type))
+	if s.Spec.IsProctime() {
+		return
+	}
 	t := c.parse(s.Spec.Time, scope{row: s.Out.Type})
 	if s.Time = t.value(); s.Time == nil {
 		return

@@ -8,11 +8,12 @@ import (
 
 	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/plan"
 )
 
 // accumulatorType declares the struct that holds all of a stream's aggregates for one key,
 // and returns its name and the field of each.
-func (e *emitter) accumulatorType(s *check.Stream) (string, map[*check.Aggregate]string) {
+func (e *emitter) accumulatorType(s plan.Step) (string, map[*check.Aggregate]string) {
 	name, members := e.names.Global(identifier(s.Out.Name)+"Acc"), memberNamer("merge", "code")
 	fieldOf := map[*check.Aggregate]string{}
 	var fields, merges []jen.Code
@@ -30,9 +31,20 @@ func (e *emitter) accumulatorType(s *check.Stream) (string, map[*check.Aggregate
 		fields = append(fields, jen.Id(field).Add(e.rt("agg", a.Accumulator)).Types(args...).Comment(oneLine(a.Source)))
 		merges = append(merges, e.local("acc").Dot(field).Dot("Merge").Call(jen.Op("&").Add(e.local("other")).Dot(field)))
 	}
+	var codes []jen.Code
+	for _, a := range s.Stored {
+		args := []jen.Code{e.local("c")}
+		for _, t := range a.TypeArgs {
+			if a.Picks {
+				args = append(args, e.bin.Func(t))
+			}
+		}
+		codes = append(codes, e.local("acc").Dot(fieldOf[a]).Dot("Code").Call(args...))
+	}
 	receiver := e.local("acc").Op("*").Id(name)
 	e.decls.Line().Line().Type().Id(name).Struct(fields...).Line().Line().
-		Func().Params(receiver).Id("merge").Params(e.local("other").Op("*").Id(name)).Block(merges...)
+		Func().Params(receiver).Id("merge").Params(e.local("other").Op("*").Id(name)).Block(merges...).Line().Line().
+		Func().Params(receiver).Id("code").Params(e.local("c").Op("*").Add(e.names.Qual(bingen.Path, "Coder"))).Block(codes...)
 	return name, fieldOf
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/jsongen"
 	"github.com/streamgen/streamgen/gen/internal/names"
 	"github.com/streamgen/streamgen/gen/internal/plan"
+	"github.com/streamgen/streamgen/gen/internal/rowgen"
 )
 
 // Header is the first line of every generated file.
@@ -36,6 +37,7 @@ type emitter struct {
 	names *names.Namer
 	json  *jsongen.Generator
 	bin   *bingen.Generator
+	rows  *rowgen.Generator
 
 	worker  string // its type's name
 	members *names.Namer
@@ -43,7 +45,6 @@ type emitter struct {
 	wiring  []jen.Code // the body of the function that builds a worker
 	decls   *jen.Statement
 	inlets  map[*check.Stream]string // the method that takes a stream's input
-	outlets map[string]string
 }
 
 // File returns the generated file.
@@ -54,8 +55,9 @@ func File(p *plan.Plan) ([]byte, error) {
 	e := &emitter{
 		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
-		decls: jen.Null(), inlets: map[*check.Stream]string{}, outlets: map[string]string{},
+		decls: jen.Null(), inlets: map[*check.Stream]string{},
 	}
+	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.
 	head := file.Null()
 	file.Add(e.decls)
@@ -66,8 +68,8 @@ func File(p *plan.Plan) ([]byte, error) {
 		e.source(s)
 	}
 	for _, s := range p.Streams {
-		if s.IsStep() {
-			e.window(s)
+		if i := slices.IndexFunc(p.Steps, func(step plan.Step) bool { return step.Stream == s }); i >= 0 {
+			e.window(p.Steps[i])
 		} else {
 			e.stateless(s)
 		}
@@ -84,7 +86,9 @@ func File(p *plan.Plan) ([]byte, error) {
 func declaredInExprs(p *plan.Plan) (idents []string) {
 	var exprs []*check.Expr
 	for _, s := range p.Sources {
-		exprs = append(exprs, s.Time)
+		if s.Time != nil {
+			exprs = append(exprs, s.Time)
+		}
 	}
 	for _, s := range p.Streams {
 		exprs = slices.Concat(exprs, s.InputExprs(), s.OutputExprs())
@@ -141,20 +145,9 @@ func (e *emitter) forward(f *check.Feed, row jen.Code) (code []jen.Code) {
 		code = append(code, e.w(e.inlets[s]).Call(row))
 	}
 	for _, sink := range f.Sinks {
-		code = append(code, e.put(sink.Spec.Name.Value, f.Type, row))
+		code = append(code, e.put(sink, row))
 	}
 	return code
-}
-
-// put encodes a row for a sink, or for keeping aside.
-func (e *emitter) put(sink string, t types.Type, row jen.Code) jen.Code {
-	outlet, ok := e.outlets[sink]
-	if !ok {
-		outlet = e.field(sink+" sink", jen.Op("*").Add(e.rt("engine", "Outlet")))
-		e.outlets[sink] = outlet
-		e.wiring = append(e.wiring, e.w(outlet).Op("=").Add(e.w("Outlet")).Call(jen.Lit(sink)))
-	}
-	return e.w(outlet).Dot("Put").Call(jen.Id(e.json.Encoder(e.Shapes.Of(t))).Call(e.w(outlet).Dot("Lines"), row))
 }
 
 // duration spells d in the largest unit that divides it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/gen/internal/names"
+	"github.com/streamgen/streamgen/gen/internal/plan"
 )
 
 // job declares the constructor, the worker and, where it is wanted, main.
@@ -41,10 +42,10 @@ func (e *emitter) graph() []jen.Code {
 		sources = append(sources, e.sourceDef(s))
 	}
 	for _, s := range e.Steps {
-		steps = append(steps, jen.Values(keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs))))
+		steps = append(steps, e.stepDef(s))
 	}
 	for _, s := range e.Sinks {
-		sinks = append(sinks, jen.Values(keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink")))
+		sinks = append(sinks, e.sinkDef(s))
 	}
 	list := func(kind string, items []jen.Code) jen.Code {
 		if len(items) == 0 {
@@ -66,6 +67,17 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 	}
 	if e.Kept[s.Out] {
 		def = append(def, keyed("Keep", jen.True()))
+	}
+	if s.Time == nil {
+		def = append(def, keyed("Proctime", jen.True()))
+	}
+	return jen.Values(def...)
+}
+
+func (e *emitter) stepDef(s plan.Step) jen.Code {
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
+	if !s.Cascaded {
+		def = append(def, keyed("Previewed", jen.True()))
 	}
 	return jen.Values(def...)
 }

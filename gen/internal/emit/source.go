@@ -38,7 +38,10 @@ func (e *emitter) source(s *check.Source) {
 			body = append(body, e.meta(s, field))
 		}
 	}
-	accept := jen.Add(b).Dot("Accept").Call(e.eventTime(s), seen)
+	accept := jen.Add(b).Dot("AcceptNow").Call(seen)
+	if s.Time != nil {
+		accept = jen.Add(b).Dot("Accept").Call(e.eventTime(s), seen)
+	}
 	if s.Out.IsRead() {
 		accept = jen.If(accept).Block(e.forward(s.Out, in)...)
 	}

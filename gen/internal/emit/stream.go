@@ -13,7 +13,7 @@ import (
 func (e *emitter) stateless(s *check.Stream) {
 	in := e.over("in")
 	body := []jen.Code{e.rowtime(slices.Concat(s.InputExprs(), s.OutputExprs())), in.unless(s.Where, "where")}
-	e.inlet(s, append(body, in.output(s)...))
+	e.inlet(s, append(body, in.makeRow(s)...))
 }
 
 // inlet declares the method that takes the stream's input.
@@ -21,8 +21,8 @@ func (e *emitter) inlet(s *check.Stream, body []jen.Code) {
 	e.method(e.inlets[s], "takes a row into streams."+s.Out.Name+".", []jen.Code{e.param("in", s.In)}, body)
 }
 
-// output makes the stream's row, and hands it on if it passes having.
-func (f frame) output(s *check.Stream) (code []jen.Code) {
+// makeRow makes the stream's row, and hands it on if it passes having.
+func (f frame) makeRow(s *check.Stream) (code []jen.Code) {
 	row := f.row
 	if s.Spec.Type.IsSet() {
 		row = "out"

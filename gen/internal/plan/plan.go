@@ -22,7 +22,11 @@ type Plan struct {
 // A Step is a stream that holds state. The streams between steps are fused into the loop that feeds them.
 type Step struct {
 	*check.Stream
-	Inputs []string // the sources and steps that feed it
+	Inputs []string           // the sources and steps that feed it
+	Stored []*check.Aggregate // in the order in which they are stored
+	Layout string
+	// Cascaded is set if there is a window upstream. Previews stop before such a step.
+	Cascaded bool
 }
 
 // maxWatched is the number of bits in which a decoder reports the fields that it saw.
@@ -32,17 +36,18 @@ const maxWatched = 64
 func New(job *check.Job) *Plan {
 	p := &Plan{Job: job, Watched: map[*check.Source][]check.Path{}, Kept: map[*check.Feed]bool{}}
 	for _, s := range job.Sources {
-		p.Kept[s.Out] = s.Time.Leaks
+		p.Kept[s.Out] = s.Time != nil && s.Time.Leaks
 	}
 	for _, s := range job.Streams {
 		p.keep(s)
 		if !s.IsStep() {
 			continue
 		}
-		step := Step{Stream: s}
+		step := Step{Stream: s, Stored: stored(s), Cascaded: followsWindow(s.From)}
 		for _, origin := range origins(s.From) {
 			step.Inputs = append(step.Inputs, origin.Name)
 		}
+		step.Layout = layout(step)
 		p.Steps = append(p.Steps, step)
 		for _, key := range s.Key {
 			p.watchReads(s.From, key.Expr, false)
@@ -72,6 +77,12 @@ func origins(feeds []*check.Feed) (found []*check.Feed) {
 		}
 	}
 	return found
+}
+
+func followsWindow(feeds []*check.Feed) bool {
+	return slices.ContainsFunc(origins(feeds), func(f *check.Feed) bool {
+		return f.Stream != nil && (f.Stream.Spec.Window != nil || followsWindow(f.Stream.From))
+	})
 }
 
 func (p *Plan) keep(s *check.Stream) {

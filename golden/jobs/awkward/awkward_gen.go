@@ -33,8 +33,8 @@ func NewAwkwardJob() *job2.Job {
 				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},
 			Steps: []engine2.Step{
-				{Name: "func", Inputs: []string{"type"}},
-				{Name: "corners", Inputs: []string{"type"}},
+				{Name: "func", Inputs: []string{"type"}, Layout: "0834cc8a7e5dd566", Previewed: true},
+				{Name: "corners", Inputs: []string{"type"}, Layout: "79af23baca4fcb92", Previewed: true},
 			},
 			Sinks: []engine2.Sink{
 				{Name: "corners"},
@@ -63,20 +63,20 @@ type awkwardWorker struct {
 	typeRow             Hit
 	typeOriginRecordKey string
 	func2               *window.Fixed[funcAcc]
-	funcLateSink        *engine2.Outlet
+	funcLateSink        *engine2.Output[Hit]
 	funcRow             Summary
 	funcRatio           float32
 	funcSpread          float64
-	summariesSink       *engine2.Outlet
+	summariesSink       *engine2.Output[Summary]
 	x2ndEchoRow         Echo
 	x2ndEchoMillis      int64
-	echoesSink          *engine2.Outlet
+	echoesSink          *engine2.Output[Echo]
 	reasonsRow          Reason
-	reasonsSink         *engine2.Outlet
+	reasonsSink         *engine2.Output[Reason]
 	corners             *window.Fixed[cornersAcc]
-	cornersLateSink     *engine2.Outlet
+	cornersLateSink     *engine2.Output[Hit]
 	cornersRow          Corner
-	cornersSink         *engine2.Outlet
+	cornersSink         *engine2.Output[Corner]
 	blanksRow           Blank
 }
 
@@ -84,14 +84,22 @@ func wireAwkward(base *engine2.Worker) {
 	w2 := &awkwardWorker{Worker: base}
 	w2.OnBatch("type", w2.readType)
 	w2.OnInvalid("type", w2.rejectType)
-	w2.func2 = window.NewFixed(w2.Port("func"), window.Tumbling(1500*time.Millisecond), (*funcAcc).merge, w2.fireFunc)
-	w2.funcLateSink = w2.Outlet("func.late")
-	w2.summariesSink = w2.Outlet("summaries")
-	w2.echoesSink = w2.Outlet("echoes")
-	w2.reasonsSink = w2.Outlet("reasons")
-	w2.corners = window.NewFixed(w2.Port("corners"), window.Tumbling(24*time.Hour), (*cornersAcc).merge, w2.fireCorners)
-	w2.cornersLateSink = w2.Outlet("corners.late")
-	w2.cornersSink = w2.Outlet("corners")
+	w2.func2 = window.NewFixed(w2.Port("func"), window.Tumbling{Size: 1500 * time.Millisecond}, window.Options{}, window.Funcs[funcAcc]{
+		Merge: (*funcAcc).merge,
+		Code:  (*funcAcc).code,
+		Fire:  w2.fireFunc,
+	})
+	w2.funcLateSink = engine2.NewOutput(base, "func.late", engine2.Codec[Hit]{JSON: appendHit})
+	w2.summariesSink = engine2.NewOutput(base, "summaries", engine2.Codec[Summary]{JSON: appendSummary})
+	w2.echoesSink = engine2.NewOutput(base, "echoes", engine2.Codec[Echo]{JSON: appendEcho})
+	w2.reasonsSink = engine2.NewOutput(base, "reasons", engine2.Codec[Reason]{JSON: appendReason})
+	w2.corners = window.NewFixed(w2.Port("corners"), window.Tumbling{Size: 24 * time.Hour}, window.Options{}, window.Funcs[cornersAcc]{
+		Merge: (*cornersAcc).merge,
+		Code:  (*cornersAcc).code,
+		Fire:  w2.fireCorners,
+	})
+	w2.cornersLateSink = engine2.NewOutput(base, "corners.late", engine2.Codec[Hit]{JSON: appendHit})
+	w2.cornersSink = engine2.NewOutput(base, "corners", engine2.Codec[Corner]{JSON: appendCorner})
 }
 
 // readType decodes a batch of sources.type. Its strings borrow from the batch.
@@ -158,6 +166,20 @@ func (acc2 *funcAcc) merge(other *funcAcc) {
 	acc2.count.Merge(&other.count)
 }
 
+func (acc2 *funcAcc) code(c *binwire.Coder) {
+	acc2.count.Code(c)
+	acc2.hits.Code(c)
+	acc2.sizes.Code(c)
+	acc2.tags.Code(c, codeString, binwire.Int)
+	acc2.latest.Code(c, binwire.Time, binwire.Int)
+	acc2.longest.Code(c, binwire.String, binwire.Int)
+	acc2.byPath.Code(c, codePoint, binwire.String)
+	acc2.spread.Code(c)
+	acc2.ratio.Code(c)
+	acc2.bytes.Code(c)
+	acc2.took.Code(c)
+}
+
 // toFunc takes a row into streams.func.
 func (w2 *awkwardWorker) toFunc(in2 *Hit) {
 	rowtime := w2.Time.UTC()
@@ -174,7 +196,7 @@ func (w2 *awkwardWorker) toFunc(in2 *Hit) {
 	w2.Key.Time(rowtime.Truncate(24 * time.Hour))
 	acc2 := w2.func2.At(w2.Key.Take())
 	if acc2 == nil {
-		w2.funcLateSink.Put(appendHit(w2.funcLateSink.Lines, in2))
+		w2.funcLateSink.Put(in2)
 		return
 	}
 	acc2.hits.Add()
@@ -253,7 +275,7 @@ func (w2 *awkwardWorker) fireFunc(key2 string, acc2 *funcAcc, win2 stream.Window
 	if !(out2.Hits > 0 && win2.Start.Before(rowtime)) {
 		return // having: Hits > 0 && window.Start.Before(rowtime)
 	}
-	w2.summariesSink.Put(appendSummary(w2.summariesSink.Lines, out2))
+	w2.summariesSink.Put(out2)
 }
 
 // to2ndEcho takes a row into streams.2nd-echo.
@@ -275,7 +297,7 @@ func (w2 *awkwardWorker) to2ndEcho(in2 *Hit) {
 	out2.Origin.RecordKey = in2.RecordKey
 	out2.Origin.Trace = in2.Trace
 	out2.Origin.Sent = in2.Sent
-	w2.echoesSink.Put(appendEcho(w2.echoesSink.Lines, out2))
+	w2.echoesSink.Put(out2)
 }
 
 // toReasons takes a row into streams.reasons.
@@ -283,7 +305,7 @@ func (w2 *awkwardWorker) toReasons(in2 *stream.Invalid) {
 	out2 := &w2.reasonsRow
 	out2.Offset = in2.Offset
 	out2.Raw = in2.Raw
-	w2.reasonsSink.Put(appendReason(w2.reasonsSink.Lines, out2))
+	w2.reasonsSink.Put(out2)
 }
 
 type cornersAcc struct {
@@ -296,6 +318,12 @@ func (acc2 *cornersAcc) merge(other *cornersAcc) {
 	acc2.count.Merge(&other.count)
 	acc2.spread.Merge(&other.spread)
 	acc2.last.Merge(&other.last)
+}
+
+func (acc2 *cornersAcc) code(c *binwire.Coder) {
+	acc2.count.Code(c)
+	acc2.last.Code(c, codeHit, binwire.Int)
+	acc2.spread.Code(c)
 }
 
 // toCorners takes a row into streams.corners.
@@ -325,7 +353,7 @@ func (w2 *awkwardWorker) toCorners(in2 *Hit) {
 	w2.Key.Int(int64(1))
 	acc2 := w2.corners.At(w2.Key.Take())
 	if acc2 == nil {
-		w2.cornersLateSink.Put(appendHit(w2.cornersLateSink.Lines, in2))
+		w2.cornersLateSink.Put(in2)
 		return
 	}
 	acc2.count.Add()
@@ -348,7 +376,7 @@ func (w2 *awkwardWorker) fireCorners(key2 string, acc2 *cornersAcc, win2 stream.
 	if !(out2.Last.Path != "") {
 		return // having: Last.Path != ""
 	}
-	w2.cornersSink.Put(appendCorner(w2.cornersSink.Lines, out2))
+	w2.cornersSink.Put(out2)
 }
 
 // toBlanks takes a row into streams.blanks.
@@ -495,6 +523,14 @@ func (d *hitDecoder) readPoint(i int, v *Point) int {
 	}
 }
 
+func codeString(c *binwire.Coder, v *[]string) {
+	binwire.Slice(c, v, binwire.String)
+}
+
+func codePoint(c *binwire.Coder, v *Point) {
+	binwire.Int(c, &v.X)
+	binwire.Int(c, &v.Y)
+}
 func appendHit(b2 []byte, v *Hit) ([]byte, error) {
 	var err error
 	start := len(b2)
@@ -569,9 +605,6 @@ func appendPoint(b2 []byte, v *Point) ([]byte, error) {
 	return b2, nil
 }
 
-func codeString(c *binwire.Coder, v *[]string) {
-	binwire.Slice(c, v, binwire.String)
-}
 func appendSummary(b2 []byte, v *Summary) ([]byte, error) {
 	var err error
 	start := len(b2)
@@ -696,11 +729,6 @@ func codeOrigin(c *binwire.Coder, v *Origin) {
 	binwire.Pointer(c, &v.RecordKey, binwire.String)
 	binwire.Blob(c, &v.Trace)
 	binwire.Int(c, &v.Sent)
-}
-
-func codePoint(c *binwire.Coder, v *Point) {
-	binwire.Int(c, &v.X)
-	binwire.Int(c, &v.Y)
 }
 
 func codeHit(c *binwire.Coder, v *Hit) {

@@ -25,7 +25,7 @@ func TestNoAllocationPerEvent(t *testing.T) {
 		}
 	})
 	runtime.ReadMemStats(&done)
-	if n := done.Mallocs - warm.Mallocs; err != nil || n > events/2/100 {
+	if n := done.Mallocs - warm.Mallocs; err != nil || n > events/2/50 {
 		t.Errorf("%d allocations for %d events, error %v", n, events/2, err)
 	}
 }

@@ -4,10 +4,14 @@ package model
 
 import (
 	"github.com/streamgen/streamgen/runtime/agg"
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/codec/jsonwire"
+	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/codec/scalar"
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka"
+	"github.com/streamgen/streamgen/runtime/connector/mysql"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/job"
@@ -29,30 +33,48 @@ func NewModelJob() *job.Job {
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Inputs: []string{"a", "b"}},
-				{Name: "rollup", Inputs: []string{"totals"}},
-				{Name: "stragglers", Inputs: []string{"a", "b"}},
+				{Name: "totals", Inputs: []string{"a", "b"}, Layout: "daa311810a2aa6c5", Previewed: true},
+				{Name: "rollup", Inputs: []string{"totals"}, Layout: "b6e2cf20c1b181b1"},
+				{Name: "stragglers", Inputs: []string{"a", "b"}, Layout: "1af5eca0bc9979f5", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "totals"},
 				{Name: "late"},
-				{Name: "rollup"},
-				{Name: "stragglers"},
+				{Name: "rollup", Open: kafka.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+					},
+					Key: []int{0},
+				}},
+				{Name: "stragglers", Open: mysql.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+						{Name: "end", Type: connector.Int},
+						{Name: "count", Type: connector.Int},
+						{Name: "n", Type: connector.Int, Nullable: true},
+						{Name: "first", Type: connector.Text},
+						{Name: "tag", Type: connector.Text},
+						{Name: "tags", Type: connector.Int},
+					},
+					Key: []int{0, 1},
+				}},
 			},
 			Wire: wireModel,
 		},
 		Settings: config.Values{
-			"sources.a.kafka.brokers":   "none",
-			"sources.a.kafka.topic":     "a",
-			"sources.a.watermark.bound": "20ms",
-			"sources.b.kafka.brokers":   "none",
-			"sources.b.kafka.topic":     "b",
-			"sources.b.watermark.bound": "0s",
-			"sources.b.watermark.emit":  "on-event",
-			"sinks.totals.stdout":       "",
-			"sinks.late.stdout":         "",
-			"sinks.rollup.stdout":       "",
-			"sinks.stragglers.stdout":   "",
+			"sources.a.kafka.brokers":      "none",
+			"sources.a.kafka.topic":        "a",
+			"sources.a.watermark.bound":    "20ms",
+			"sources.b.kafka.brokers":      "none",
+			"sources.b.kafka.topic":        "b",
+			"sources.b.watermark.bound":    "0s",
+			"sources.b.watermark.emit":     "on-event",
+			"sinks.totals.stdout":          "",
+			"sinks.late.stdout":            "",
+			"sinks.rollup.kafka.brokers":   "none",
+			"sinks.rollup.kafka.topic":     "rollup",
+			"sinks.stragglers.mysql.dsn":   "none",
+			"sinks.stragglers.mysql.table": "stragglers",
 		},
 	}
 }
@@ -65,35 +87,47 @@ type modelWorker struct {
 	bDecoder           eventDecoder2
 	bRow               Event
 	totals             *window.Fixed[totalsAcc]
-	lateSink           *engine.Outlet
+	lateSink           *engine.Output[Event]
 	totalsRow          Total
 	totalsN            int64
-	totalsSink         *engine.Outlet
+	totalsSink         *engine.Output[Total]
 	rollup             *window.Fixed[rollupAcc]
-	rollupLateSink     *engine.Outlet
+	rollupLateSink     *engine.Output[Total]
 	rollupRow          Total
 	rollupN            int64
-	rollupSink         *engine.Outlet
+	rollupSink         *engine.Output[Total]
 	stragglers         *window.Fixed[stragglersAcc]
-	stragglersLateSink *engine.Outlet
+	stragglersLateSink *engine.Output[Event]
 	stragglersRow      Total
 	stragglersN        int64
-	stragglersSink     *engine.Outlet
+	stragglersSink     *engine.Output[Total]
 }
 
 func wireModel(base *engine.Worker) {
 	w := &modelWorker{Worker: base}
 	w.OnBatch("a", w.readA)
 	w.OnBatch("b", w.readB)
-	w.totals = window.NewFixed(w.Port("totals"), window.Tumbling(100*time.Millisecond), (*totalsAcc).merge, w.fireTotals)
-	w.lateSink = w.Outlet("late")
-	w.totalsSink = w.Outlet("totals")
-	w.rollup = window.NewFixed(w.Port("rollup"), window.Tumbling(250*time.Millisecond), (*rollupAcc).merge, w.fireRollup)
-	w.rollupLateSink = w.Outlet("rollup.late")
-	w.rollupSink = w.Outlet("rollup")
-	w.stragglers = window.NewFixed(w.Port("stragglers"), window.Tumbling(time.Second), (*stragglersAcc).merge, w.fireStragglers)
-	w.stragglersLateSink = w.Outlet("stragglers.late")
-	w.stragglersSink = w.Outlet("stragglers")
+	w.totals = window.NewFixed(w.Port("totals"), window.Tumbling{Size: 100 * time.Millisecond}, window.Options{}, window.Funcs[totalsAcc]{
+		Merge: (*totalsAcc).merge,
+		Code:  (*totalsAcc).code,
+		Fire:  w.fireTotals,
+	})
+	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
+	w.totalsSink = engine.NewOutput(base, "totals", engine.Codec[Total]{JSON: appendTotal})
+	w.rollup = window.NewFixed(w.Port("rollup"), window.Tumbling{Size: 250 * time.Millisecond}, window.Options{}, window.Funcs[rollupAcc]{
+		Merge: (*rollupAcc).merge,
+		Code:  (*rollupAcc).code,
+		Fire:  w.fireRollup,
+	})
+	w.rollupLateSink = engine.NewOutput(base, "rollup.late", engine.Codec[Total]{JSON: appendTotal})
+	w.rollupSink = engine.NewOutput(base, "rollup", engine.Codec[Total]{JSON: appendTotal, Key: rollupKey})
+	w.stragglers = window.NewFixed(w.Port("stragglers"), window.Tumbling{Size: time.Second}, window.Options{}, window.Funcs[stragglersAcc]{
+		Merge: (*stragglersAcc).merge,
+		Code:  (*stragglersAcc).code,
+		Fire:  w.fireStragglers,
+	})
+	w.stragglersLateSink = engine.NewOutput(base, "stragglers.late", engine.Codec[Event]{JSON: appendEvent})
+	w.stragglersSink = engine.NewOutput(base, "stragglers", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns})
 }
 
 // readA decodes a batch of sources.a. Its strings borrow from the batch.
@@ -142,6 +176,14 @@ func (acc *totalsAcc) merge(other *totalsAcc) {
 	acc.tags.Merge(&other.tags)
 }
 
+func (acc *totalsAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
 // toTotals takes a row into streams.totals.
 func (w *modelWorker) toTotals(in *Event) {
 	if in.Skip {
@@ -150,7 +192,7 @@ func (w *modelWorker) toTotals(in *Event) {
 	acc := w.totals.At(in.Key)
 	if acc == nil {
 		w.toStragglers(in)
-		w.lateSink.Put(appendEvent(w.lateSink.Lines, in))
+		w.lateSink.Put(in)
 		return
 	}
 	acc.count.Add()
@@ -180,7 +222,7 @@ func (w *modelWorker) fireTotals(key string, acc *totalsAcc, win stream.Window) 
 	out.Tags = acc.tags.Result()
 	out.Key = key
 	w.toRollup(out)
-	w.totalsSink.Put(appendTotal(w.totalsSink.Lines, out))
+	w.totalsSink.Put(out)
 }
 
 type rollupAcc struct {
@@ -199,11 +241,22 @@ func (acc *rollupAcc) merge(other *rollupAcc) {
 	acc.tags.Merge(&other.tags)
 }
 
+func (acc *rollupAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
 // toRollup takes a row into streams.rollup.
 func (w *modelWorker) toRollup(in *Total) {
+	if w.Preview {
+		return
+	}
 	acc := w.rollup.At(in.Key)
 	if acc == nil {
-		w.rollupLateSink.Put(appendTotal(w.rollupLateSink.Lines, in))
+		w.rollupLateSink.Put(in)
 		return
 	}
 	acc.count.Add()
@@ -232,7 +285,7 @@ func (w *modelWorker) fireRollup(key string, acc *rollupAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
-	w.rollupSink.Put(appendTotal(w.rollupSink.Lines, out))
+	w.rollupSink.Put(out)
 }
 
 type stragglersAcc struct {
@@ -251,11 +304,19 @@ func (acc *stragglersAcc) merge(other *stragglersAcc) {
 	acc.tags.Merge(&other.tags)
 }
 
+func (acc *stragglersAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
 // toStragglers takes a row into streams.stragglers.
 func (w *modelWorker) toStragglers(in *Event) {
 	acc := w.stragglers.At(in.Key)
 	if acc == nil {
-		w.stragglersLateSink.Put(appendEvent(w.stragglersLateSink.Lines, in))
+		w.stragglersLateSink.Put(in)
 		return
 	}
 	acc.count.Add()
@@ -284,7 +345,7 @@ func (w *modelWorker) fireStragglers(key string, acc *stragglersAcc, win stream.
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
-	w.stragglersSink.Put(appendTotal(w.stragglersSink.Lines, out))
+	w.stragglersSink.Put(out)
 }
 
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {
@@ -459,5 +520,30 @@ func appendTotal(b []byte, v *Total) ([]byte, error) {
 	b = append(b, `,"tags":`...)
 	b = scalar.AppendInt(b, v.Tags)
 	b = append(b, '}')
+	return b, nil
+}
+
+func rollupKey(b []byte, v *Total) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Key)
+	return b, nil
+}
+
+func stragglersKey(b []byte, v *Total) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Key)
+	b = rowwire.AppendInt(b, v.End)
+	return b, nil
+}
+
+func stragglersColumns(b []byte, v *Total) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Key)
+	b = rowwire.AppendInt(b, v.End)
+	b = rowwire.AppendInt(b, v.Count)
+	b = rowwire.AppendBool(b, v.N != nil)
+	if v.N != nil {
+		b = rowwire.AppendInt(b, *v.N)
+	}
+	b = rowwire.AppendText(b, v.First)
+	b = rowwire.AppendText(b, v.Tag)
+	b = rowwire.AppendInt(b, v.Tags)
 	return b, nil
 }

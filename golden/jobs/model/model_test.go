@@ -47,15 +47,18 @@ func TestEqualsASingleReader(t *testing.T) {
 			if seed%5 == 0 {
 				err = j.Run(t.Context()) // on goroutines
 			} else {
-				err = w.Run(t.Context(), j, nil)
+				err = w.Crash(t.Context(), j, w.Rand.IntN(12), nil)
 			}
 			if err != nil {
 				t.Fatal(err)
 			}
 			for sink, want := range expected(logs, j.Options.Batch) {
-				if diff := rows.Diff(want, w.Output[sink]); diff != "" {
+				if diff := rows.Diff(want, w.Lines(sink)); diff != "" {
 					t.Errorf("%s (-single reader +job):\n%s", sink, diff)
 				}
+			}
+			if len(w.Store.Entries) != 1 {
+				t.Errorf("the last checkpoint has %d entries, want only its manifest", len(w.Store.Entries))
 			}
 		})
 	}

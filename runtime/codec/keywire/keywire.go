@@ -88,6 +88,9 @@ func (w *Writer) Text(v string) {
 // Bytes adds an array's bytes, of which every key has as many.
 func (w *Writer) Bytes(v []byte) { w.bytes = append(w.bytes, v...) }
 
+// Rest adds the last part of a key as it is. What is then left of a Reader is that text.
+func (w *Writer) Rest(v string) { w.bytes = append(w.bytes, v...) }
+
 // A Reader is the rest of a key that a Writer built. Its methods take the parts in the order written.
 type Reader string
 

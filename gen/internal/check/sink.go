@@ -1,0 +1,154 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/streamgen/streamgen/gen/internal/rowgen"
+	"github.com/streamgen/streamgen/gen/internal/shape"
+	"github.com/streamgen/streamgen/spec"
+	"github.com/streamgen/streamgen/spec/diag"
+)
+
+// A Sink is a checked spec.Sink.
+type Sink struct {
+	Spec *spec.Sink
+	From *Feed
+	Key  []*shape.Field // the fields that identify a row there, if any must
+}
+
+// IsDatabase reports whether the sink holds one row for each key, in columns.
+func (s *Sink) IsDatabase() bool { return s.Spec.Connector.Value == "mysql" }
+
+// IsStore reports whether the sink takes keyed rows rather than lines.
+func (s *Sink) IsStore() bool { return s.IsDatabase() || s.Spec.Connector.Value == "kafka" }
+
+// A rowKey is the fields of a feed that tell its rows apart.
+type rowKey struct {
+	key, window []Path
+	lacks       string // what no field holds, if that is so
+	lacksKey    bool
+}
+
+func (c *checker) sink(def *spec.Sink) {
+	s := &Sink{Spec: def, From: c.feed(def.From)}
+	c.job.Sinks = append(c.job.Sinks, s)
+	if s.From == nil {
+		return
+	}
+	s.From.Sinks = append(s.From.Sinks, s)
+	before := len(*c.mistakes)
+	if c.onWire(s.From); s.From.Type == nil || def.Broken || len(*c.mistakes) > before {
+		return
+	}
+	fields := c.job.Shapes.Of(s.From.Type).Fields
+	if s.IsDatabase() {
+		fields = rowgen.Columns(c.job.Shapes.Of(s.From.Type))
+	}
+	for _, path := range c.sinkKey(s) {
+		i := slices.IndexFunc(fields, func(f *shape.Field) bool { return slices.Equal(f.Path, path) })
+		if i < 0 {
+			c.report(def.Name, fmt.Sprintf("%s identifies a row, but is not written to this sink", path), "export the field, and drop any - in its tags")
+		} else if !slices.Contains(s.Key, fields[i]) {
+			s.Key = append(s.Key, fields[i])
+		}
+	}
+	if !s.IsDatabase() {
+		fields = s.Key
+	}
+	if len(*c.mistakes) == before && s.IsStore() {
+		if err := rowgen.Check(fields, s.Key); err != nil {
+			c.report(def.Name, err.Error(), "change the fields of "+c.typeName(s.From.Type)+", or the sink's key")
+		}
+	}
+}
+
+func (c *checker) sinkKey(s *Sink) (key []Path) {
+	for _, name := range s.Spec.Key {
+		if path := c.field(s.From.Type, name.Value); path != nil {
+			key = append(key, path)
+		} else {
+			c.report(name, fmt.Sprintf("%s has no field %s", c.typeName(s.From.Type), name.Value), diag.Suggest(name.Value, c.fieldNames(s.From.Type)))
+		}
+	}
+	// Rows that only accumulate are keyed on Kafka by the stream's key alone, so that one key's windows stay in order.
+	byRow := s.IsDatabase() || s.From.Deletes() || s.IsStore() && s.From.IsUpdating()
+	found := rowKeyOf(s.From)
+	switch {
+	case len(s.Spec.Key) > 0 || !byRow && !s.IsStore():
+		return key
+	case byRow && found.lacks == "":
+		return slices.Concat(found.key, found.window)
+	case !byRow && !found.lacksKey:
+		return found.key
+	case len(*c.mistakes) == 0: // else a mistake upstream may be why
+		c.report(s.Spec.Name, "this sink must tell rows apart, but "+found.lacks, "copy it to an output field, or name the fields that identify a row, as in key: [ID]")
+	}
+	return nil
+}
+
+func rowKeyOf(f *Feed) rowKey {
+	s := f.Stream
+	switch {
+	case s == nil || f == s.Late || len(s.From) != 1 && !s.IsStep():
+		return rowKey{lacks: f.Name + " has no key"}
+	case s.IsStep():
+		return s.ownKey()
+	}
+	k := rowKeyOf(s.From[0])
+	if !s.Spec.Type.IsSet() {
+		return k
+	}
+	follow := func(paths []Path) (copies []Path, ok bool) {
+		for _, path := range paths {
+			i := slices.IndexFunc(s.Select, func(a *Assignment) bool { return a.Value.Bare != nil && path.HasPrefix(a.Value.Bare) })
+			if i < 0 {
+				k.lacks = fmt.Sprintf("no field of %s is a copy of %s", f.Name, path)
+				return nil, false
+			}
+			copies = append(copies, slices.Concat(s.Select[i].Field, path[len(s.Select[i].Value.Bare):]))
+		}
+		return copies, true
+	}
+	k.window, _ = follow(k.window)
+	key, ok := follow(k.key)
+	k.key, k.lacksKey = key, k.lacksKey || !ok
+	return k
+}
+
+func (s *Stream) ownKey() (k rowKey) {
+	if s.Spec.Window != nil {
+		if k.window = s.windowField(); k.window == nil {
+			k.lacks = "no field of " + s.Out.Name + " is window.End, bare or through a Unix method that is fine enough"
+		}
+	}
+	for _, part := range s.Key {
+		i := slices.IndexFunc(s.Select, func(a *Assignment) bool { return len(a.Value.Parts) == 1 && a.Value.Parts[0] == part })
+		if i < 0 {
+			return rowKey{lacks: fmt.Sprintf("no field of %s is a copy of its key's %s", s.Out.Name, part.Name), lacksKey: true}
+		}
+		k.key = append(k.key, s.Select[i].Field)
+	}
+	return k
+}
+
+var (
+	windowBound = regexp.MustCompile(`^window\.(Start|End)(?:\.(Unix\w*)\(\))?$`)
+	unixUnits   = map[string]time.Duration{"Unix": time.Second, "UnixMilli": time.Millisecond, "UnixMicro": time.Microsecond}
+)
+
+// windowField returns the output field that tells one key's windows apart, if there is one.
+func (s *Stream) windowField() (field []Path) {
+	for _, a := range s.Select {
+		switch m := windowBound.FindStringSubmatch(a.Value.Source); {
+		case m == nil || !a.Value.Uses(Window{}) || unixUnits[m[2]] > s.Spec.Window.Step():
+		case m[1] == "End":
+			return []Path{a.Field}
+		case field == nil && s.Spec.Window.Kind != spec.Cumulative:
+			field = []Path{a.Field}
+		}
+	}
+	return field
+}

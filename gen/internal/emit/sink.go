@@ -1,0 +1,46 @@
+package emit
+
+import (
+	"go/types"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/rowgen"
+)
+
+// put writes a row to a sink.
+func (e *emitter) put(s *check.Sink, row jen.Code) jen.Code {
+	name, wire := s.Spec.Name.Value, e.Shapes.Of(s.From.Type)
+	var forms []jen.Code
+	if s.IsStore() && len(s.Key) > 0 {
+		forms = append(forms, keyed("Key", jen.Id(e.rows.Encoder(name+" key", wire, s.Key))))
+	}
+	if s.IsDatabase() {
+		forms = append(forms, keyed("Columns", jen.Id(e.rows.Encoder(name+" columns", wire, rowgen.Columns(wire)))))
+	}
+	if s.From.Deletes() {
+		key := *wire
+		key.Fields = s.Key
+		forms = append(forms, keyed("KeyJSON", jen.Id(e.json.Encoder(&key))))
+	}
+	return e.output(name, s.From.Type, forms...).Dot("Put").Call(row)
+}
+
+// output adds the worker's way to a sink, or to where rows are kept aside.
+func (e *emitter) output(name string, t types.Type, forms ...jen.Code) *jen.Statement {
+	field := e.field(name+" sink", jen.Op("*").Add(e.rt("engine", "Output")).Types(e.names.Type(t)))
+	codec := e.rt("engine", "Codec").Types(e.names.Type(t)).Values(append([]jen.Code{keyed("JSON", jen.Id(e.json.Encoder(e.Shapes.Of(t))))}, forms...)...)
+	e.wiring = append(e.wiring, e.w(field).Op("=").Add(e.rt("engine", "NewOutput")).Call(e.local("base"), jen.Lit(name), codec))
+	return e.w(field)
+}
+
+func (e *emitter) sinkDef(s *check.Sink) jen.Code {
+	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink")}
+	if s.IsDatabase() {
+		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key)))
+	} else if s.IsStore() && len(s.Key) > 0 {
+		def = append(def, keyed("Table", e.rows.Table(s.Key, s.Key)))
+	}
+	return jen.Values(def...)
+}

@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/streamgen/streamgen/gen/internal/check"
+)
+
+// layout fingerprints what a step's stored state depends on. Filters and output expressions are left out,
+// so that they can change. Changing the text below would make every stored state unfit.
+func layout(s Step) string {
+	var b strings.Builder
+	fmt.Fprintln(&b, slices.Sorted(slices.Values(s.Inputs)), s.Spec.Operation())
+	for _, key := range s.Key {
+		fmt.Fprintln(&b, "key", tokens(key.Expr.Source), structure(key.Expr.Type, nil))
+	}
+	for _, a := range s.Stored {
+		fmt.Fprintln(&b, tokens(a.Source), a.Accumulator)
+		for _, t := range a.TypeArgs {
+			fmt.Fprintln(&b, structure(t, nil))
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(b.String())))[:16]
+}
+
+// stored returns the aggregates in the order in which they are stored, which does not depend on that of select.
+func stored(s *check.Stream) []*check.Aggregate {
+	return slices.SortedStableFunc(slices.Values(s.Aggregates), func(a, b *check.Aggregate) int {
+		return strings.Compare(tokens(a.Source), tokens(b.Source))
+	})
+}
+
+// tokens spells an expression without its spacing and comments.
+func tokens(source string) string {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
+	var words []string
+	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
+		if tok.IsLiteral() {
+			words = append(words, text)
+		} else if tok != token.SEMICOLON {
+			words = append(words, tok.String())
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// structure spells a type down to its basic types, so that renaming one changes nothing and adding a field does.
+func structure(t types.Type, outer []types.Type) string {
+	if i := slices.IndexFunc(outer, func(o types.Type) bool { return types.Identical(o, t) }); i >= 0 {
+		return fmt.Sprint("^", i)
+	}
+	outer = append(outer, t)
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return types.Typ[u.Kind()].Name()
+	case *types.Pointer:
+		return "*" + structure(u.Elem(), outer)
+	case *types.Slice:
+		return "[]" + structure(u.Elem(), outer)
+	case *types.Array:
+		return fmt.Sprintf("[%d]%s", u.Len(), structure(u.Elem(), outer))
+	case *types.Map:
+		return "map[" + structure(u.Key(), outer) + "]" + structure(u.Elem(), outer)
+	case *types.Struct:
+		if check.IsTime(t) || types.NewMethodSet(types.NewPointer(t)).Lookup(nil, "MarshalBinary") != nil {
+			return types.TypeString(types.Unalias(t), (*types.Package).Name) // its fields are its own business
+		}
+		var fields []string
+		for field := range u.Fields() {
+			fields = append(fields, field.Name()+" "+structure(field.Type(), outer))
+		}
+		return "{" + strings.Join(fields, ";") + "}"
+	}
+	return "any"
+}

@@ -1,0 +1,94 @@
+package sim
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/streamgen/streamgen/runtime/codec/rowwire"
+	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
+)
+
+// openSink stands in for a database or a topic where the job names one, and else for a file.
+func (w *World) openSink(_ context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
+	s := sink{w, env.Name}
+	switch {
+	case settings.MySQL != nil:
+		if w.schemas[env.Name] = env.Table; w.Tables[env.Name] == nil {
+			w.Tables[env.Name] = map[string]connector.Row{}
+		}
+		return table{s}, nil
+	case settings.Kafka != nil:
+		return topic{s}, nil
+	}
+	length, _ := strconv.Atoi(string(env.Resume))
+	w.Output[env.Name] = w.Output[env.Name][:length]
+	return file{s}, nil
+}
+
+// Lines returns what a sink holds as lines of JSON.
+func (w *World) Lines(sink string) (lines []byte) {
+	if w.Tables[sink] == nil {
+		return w.Output[sink]
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.Tables[sink])) {
+		lines = append(rowwire.AppendObject(lines, w.Tables[sink][key].Value, w.schemas[sink].Columns), '\n')
+	}
+	return lines
+}
+
+type sink struct {
+	*World
+	name string
+}
+
+func (sink) Close() error { return nil }
+
+type file struct{ sink }
+
+func (f file) Append(lines []byte) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.Output[f.name] = append(f.Output[f.name], lines...)
+	return nil
+}
+
+func (f file) Position() []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return []byte(strconv.Itoa(len(f.Output[f.name])))
+}
+
+func (file) Sync() error { return nil }
+
+type table struct{ sink }
+
+func (table) Traits() connector.Traits { return connector.Traits{Database: true} }
+
+func (t table) Write(_ context.Context, _ uint64, rows connector.Rows) error {
+	for row := range rows.All() {
+		if t.Tables[t.name][string(row.Key)] = row; len(row.Value) == 0 {
+			delete(t.Tables[t.name], string(row.Key))
+		}
+	}
+	return nil
+}
+
+type topic struct{ sink }
+
+func (topic) Traits() connector.Traits { return connector.Traits{} }
+
+func (t topic) Write(_ context.Context, checkpoint uint64, rows connector.Rows) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if checkpoint <= t.committed[t.name] {
+		return nil
+	}
+	t.committed[t.name] = checkpoint
+	for row := range rows.All() {
+		t.Output[t.name] = append(append(t.Output[t.name], row.Value...), '\n')
+	}
+	return nil
+}

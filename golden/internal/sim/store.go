@@ -1,0 +1,55 @@
+package sim
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
+)
+
+// A Store is a checkpoint.Store in memory. Its zero value is empty.
+type Store struct {
+	Entries map[string][]byte
+	Number  uint64
+	Written int // bytes in the last commit
+}
+
+func (*Store) ID() string       { return "sim" }
+func (s *Store) Latest() uint64 { return s.Number }
+func (*Store) Close() error     { return nil }
+
+func (s *Store) Scan(prefix string, each func(key, value []byte) error) error {
+	for _, key := range slices.Sorted(maps.Keys(s.Entries)) {
+		if !strings.HasPrefix(key, prefix) {
+			continue
+		}
+		lent := []byte(key + string(s.Entries[key]))
+		if err := each(lent[:len(key)], lent[len(key):]); err != nil {
+			return err
+		}
+		clear(lent) // so that anything that still borrows from it shows
+	}
+	return nil
+}
+
+func (s *Store) Commit(deltas ...*checkpoint.Delta) error {
+	if s.Number, s.Written = s.Number+1, 0; s.Entries == nil {
+		s.Entries = map[string][]byte{}
+	}
+	for _, delta := range deltas {
+		s.Written += delta.Size()
+		for c := range delta.All() {
+			switch c.Op {
+			case checkpoint.Put:
+				s.Entries[string(c.Key)] = bytes.Clone(c.Value)
+			case checkpoint.Delete:
+				delete(s.Entries, string(c.Key))
+			case checkpoint.DeletePrefix:
+				maps.DeleteFunc(s.Entries, func(key string, _ []byte) bool { return strings.HasPrefix(key, string(c.Key)) })
+			}
+		}
+	}
+	return nil
+}

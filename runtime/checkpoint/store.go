@@ -1,0 +1,66 @@
+// Package checkpoint stores a job's state: a sorted map of bytes that moves from one checkpoint to the next atomically.
+package checkpoint
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// A Store holds exactly one checkpoint. One goroutine uses it at a time.
+type Store interface {
+	// ID is drawn at random when the store is created, and tells this job's history from another's.
+	ID() string
+	// Latest is the number of the checkpoint that it holds, or 0.
+	Latest() uint64
+	// Scan calls each for the keys with a prefix, in order. The bytes are valid during the call.
+	Scan(prefix string, each func(key, value []byte) error) error
+	// Commit durably applies the deltas, in order, as checkpoint Latest()+1. After an error the store must be reopened.
+	Commit(deltas ...*Delta) error
+	Close() error
+}
+
+// A Delta is a list of changes. Its zero value is empty.
+type Delta struct{ bytes []byte }
+
+// A Change is one item of a Delta.
+type Change struct {
+	Op         Op
+	Key, Value []byte
+}
+
+// An Op is a kind of Change.
+type Op byte
+
+// The kinds of Change.
+const (
+	Put Op = iota
+	Delete
+	DeletePrefix
+)
+
+// Add appends a change, copying its bytes.
+func (d *Delta) Add(op Op, key, value []byte) {
+	d.bytes = binary.AppendUvarint(binary.AppendUvarint(append(d.bytes, byte(op)), uint64(len(key))), uint64(len(value)))
+	d.bytes = append(append(d.bytes, key...), value...)
+}
+
+// Size returns the number of bytes that the changes take.
+func (d *Delta) Size() int { return len(d.bytes) }
+
+// Reset empties the delta.
+func (d *Delta) Reset() { d.bytes = d.bytes[:0] }
+
+// All yields the changes in order.
+func (d *Delta) All() iter.Seq[Change] {
+	return func(yield func(Change) bool) {
+		for rest := d.bytes; len(rest) > 0; {
+			keySize, a := binary.Uvarint(rest[1:])
+			valueSize, b := binary.Uvarint(rest[1+a:])
+			body := rest[1+a+b:]
+			if !yield(Change{Op(rest[0]), body[:keySize], body[keySize : keySize+valueSize]}) {
+				return
+			}
+			rest = body[keySize+valueSize:]
+		}
+	}
+}

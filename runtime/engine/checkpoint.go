@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
+	"github.com/streamgen/streamgen/runtime/codec/keywire"
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+)
+
+// A Snapshot is a checkpoint that has been taken but is not stored yet.
+type Snapshot struct {
+	run       *Run
+	number    uint64
+	deltas    []*checkpoint.Delta
+	positions map[string]map[string]connector.Position // by source, then partition
+	rows      map[*sink]connector.Rows
+	unsynced  []*sink
+	flushed   []<-chan struct{}
+}
+
+// Snapshot encodes what has changed since the last one, which must have been committed. It needs no barriers,
+// since it empties the links first. No worker may be stepping; they may go on as soon as it returns.
+func (r *Run) Snapshot() (*Snapshot, error) {
+	if r.Store != nil {
+		if err := r.settle(); err != nil {
+			return nil, err
+		}
+	}
+	r.checkpoints++
+	snap := &Snapshot{run: r, number: r.checkpoints, rows: map[*sink]connector.Rows{}}
+	if err := r.eachWorker(func(w *Worker) { w.flushOutlets(); w.save() }); err != nil {
+		return nil, err
+	}
+	r.rowsWait.Store(false)
+	r.changed.Store(false)
+	snap.deltas = append(snap.deltas, &r.delta)
+	for _, s := range r.sinks {
+		snap.addSink(s)
+	}
+	if r.Store == nil {
+		return snap, nil
+	}
+	for _, w := range r.workers {
+		snap.deltas = append(snap.deltas, &w.saver.delta)
+	}
+	m := r.manifest()
+	snap.positions = map[string]map[string]connector.Position{}
+	for name, s := range m.Sources {
+		snap.positions[name] = map[string]connector.Position{}
+		for partition, saved := range s.Partitions {
+			snap.positions[name][partition] = saved.Position
+		}
+	}
+	encoded, err := json.Marshal(m)
+	r.delta.Add(checkpoint.Put, []byte(manifestKey), encoded)
+	return snap, err
+}
+
+// settle brings every row to its owner and does all that is due, step by step downstream.
+func (r *Run) settle() error {
+	for _, w := range r.workers {
+		for _, f := range w.feeds {
+			f.emit(true)
+		}
+	}
+	for i := range r.links {
+		err := r.eachWorker(func(w *Worker) {
+			w.ports[i].operator.Flush(eventtime.End())
+			w.ports[i].publish()
+		})
+		if err == nil {
+			err = r.eachWorker(func(w *Worker) {
+				for w.firing = w.ports[i]; w.firing.advance(); {
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachWorker runs work for every worker while none is stepping: side by side, if the run is on goroutines.
+func (r *Run) eachWorker(work func(*Worker)) error {
+	failures := make([]error, len(r.workers))
+	var group sync.WaitGroup
+	for i, w := range r.workers {
+		guarded := func() { failures[i] = w.guard(func() { work(w) }) }
+		if r.concurrent && i < len(r.workers)-1 {
+			group.Go(guarded)
+		} else {
+			guarded()
+		}
+	}
+	group.Wait()
+	return errors.Join(failures...)
+}
+
+func (snap *Snapshot) addSink(s *sink) {
+	if s.traits.Immediate {
+		snap.flushed = append(snap.flushed, s.flushed())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if snap.rows[s] = s.outbox; snap.run.Store != nil {
+		for _, number := range s.delivered {
+			snap.run.delta.Add(checkpoint.DeletePrefix, rowsKey(s.Name, number), nil)
+		}
+		for i, chunk := range s.outbox {
+			snap.run.delta.Add(checkpoint.Put, binary.BigEndian.AppendUint32(rowsKey(s.Name, snap.number), uint32(i)), chunk)
+		}
+		if s.unsynced {
+			snap.unsynced = append(snap.unsynced, s)
+		}
+	}
+	s.outbox, s.delivered, s.unsynced = nil, nil, false
+}
+
+// Commit stores the snapshot, and only then releases its rows, so that nothing outside is ever ahead of the state.
+func (snap *Snapshot) Commit(ctx context.Context) error {
+	r := snap.run
+	if r.Store != nil {
+		if err := snap.store(ctx); err != nil {
+			return fmt.Errorf("checkpoint %d: %w", snap.number, err)
+		}
+	}
+	for _, d := range snap.deltas {
+		d.Reset()
+	}
+	for s, rows := range snap.rows {
+		if len(rows) > 0 {
+			s.enqueue(delivery{checkpoint: snap.number, rows: rows})
+		}
+	}
+	for _, s := range r.sources {
+		if committer, ok := s.input.(connector.Committer); ok && r.Store != nil {
+			committer.Commit(snap.number, snap.positions[s.Name])
+		}
+	}
+	return nil
+}
+
+func (snap *Snapshot) store(ctx context.Context) error {
+	for _, s := range snap.unsynced {
+		if err := s.appender.Sync(); err != nil {
+			return s.blame(err)
+		}
+	}
+	for _, flushed := range snap.flushed {
+		select {
+		case <-flushed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	snap.run.storing.Store(true)
+	defer snap.run.storing.Store(false)
+	return snap.run.Store.Commit(snap.deltas...)
+}
+
+// Deliver writes the rows that checkpoints have released. It is for a run that is not on goroutines.
+func (r *Run) Deliver(ctx context.Context) (err error) {
+	for _, s := range r.sinks {
+		for busy := true; busy && err == nil; {
+			busy, err = s.deliver(ctx)
+		}
+	}
+	return err
+}
+
+// A Saver takes an operator's changes. The operator writes an entry's key to Key, and then calls one of the methods.
+type Saver struct {
+	Key keywire.Writer
+
+	delta  checkpoint.Delta
+	prefix string
+	key    []byte
+	value  binwire.Coder
+}
+
+func (w *Worker) save() {
+	for _, p := range w.ports {
+		if w.run.Store != nil {
+			w.saver.prefix = statePrefix(p.link.Name)
+			p.operator.Save(&w.saver)
+		}
+	}
+}
+
+// Put stores an entry, which a restore gives to the owner of the key group.
+func (s *Saver) Put(group int, code func(*binwire.Coder)) {
+	s.value.Bytes = append(s.value.Bytes[:0], byte(group))
+	if code(&s.value); s.value.Err() != nil {
+		fail(fmt.Errorf("storing %s: %w", s.prefix, s.value.Err()))
+	}
+	s.add(checkpoint.Put, s.value.Bytes)
+}
+
+// Delete removes an entry.
+func (s *Saver) Delete() { s.add(checkpoint.Delete, nil) }
+
+// DeletePrefix removes the entries of all workers whose keys begin with Key.
+func (s *Saver) DeletePrefix() { s.add(checkpoint.DeletePrefix, nil) }
+
+func (s *Saver) add(op checkpoint.Op, value []byte) {
+	s.key = append(append(s.key[:0], s.prefix...), s.Key.Take()...)
+	s.delta.Add(op, s.key, value)
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/stream"
+)
+
+// An Encoder appends one form of a row.
+type Encoder[T any] func(b []byte, row *T) ([]byte, error)
+
+// A Codec holds the forms of a row that its sink may need. Any sink may be swapped for a file, so there is always JSON.
+type Codec[T any] struct {
+	JSON    Encoder[T]
+	Key     Encoder[T] // the key's columns
+	Columns Encoder[T] // for a database
+	KeyJSON Encoder[T] // the key's fields, if rows can be deleted
+}
+
+// An Output is one worker's way to a sink.
+type Output[T any] struct {
+	*outlet
+	codec Codec[T]
+}
+
+// An outlet gathers one worker's rows for one sink.
+type outlet struct {
+	worker *Worker
+	sink   *sink
+	buffer []byte
+	rows   int64
+}
+
+const outletBytes = 64 << 10
+
+var errEncoding = errors.New("cannot encode a row")
+
+// NewOutput returns the way to a sink, or to where a stream that nothing reads is kept aside.
+func NewOutput[T any](w *Worker, name string, codec Codec[T]) *Output[T] {
+	o := &outlet{worker: w, sink: w.run.sinkOrAside(name)}
+	w.outlets = append(w.outlets, o)
+	if o.sink.traits.Database {
+		codec.JSON = codec.Columns
+	}
+	return &Output[T]{o, codec}
+}
+
+func (r *Run) sinkOrAside(name string) *sink {
+	if i := slices.IndexFunc(r.sinks, func(s *sink) bool { return s.Name == name }); i >= 0 {
+		return r.sinks[i]
+	}
+	return r.newSink(Sink{Name: name}, r.Aside(name))
+}
+
+// Put writes a row.
+func (o *Output[T]) Put(row *T) {
+	w := o.worker
+	if w.Preview && !o.sink.traits.Database {
+		return
+	}
+	if o.sink.appender != nil {
+		o.buffer = append(o.encode(o.codec.JSON, o.buffer, row), '\n')
+	} else {
+		o.buffer = o.appendRow(o.buffer, row, o.codec.JSON)
+	}
+	if w.showing {
+		o.show(row)
+	}
+	o.added()
+}
+
+// appendRow appends a connector.Row, which is a delete if there is no value.
+func (o *Output[T]) appendRow(b []byte, row *T, value Encoder[T]) []byte {
+	start := len(b)
+	b = o.encode(o.codec.Key, append(b, make([]byte, connector.RowHeader)...), row)
+	keySize := len(b) - start - connector.RowHeader
+	b = o.encode(value, b, row)
+	connector.SealRow(b[start:], keySize)
+	return b
+}
+
+func (o *Output[T]) encode(form Encoder[T], b []byte, row *T) []byte {
+	if form == nil {
+		return b
+	}
+	b, err := form(b, row)
+	if err != nil {
+		panic(fmt.Errorf("%w for %s: %w", errEncoding, o.sink.Name, err))
+	}
+	return b
+}
+
+// show notes what would delete the row.
+func (o *Output[T]) show(row *T) {
+	w := o.worker
+	switch {
+	case o.sink.writer != nil && o.codec.Key != nil:
+		w.scratch = o.appendRow(w.scratch[:0], row, nil)
+	case o.sink.appender != nil && o.codec.KeyJSON != nil:
+		w.scratch = bytes.TrimSuffix(o.encode(o.codec.KeyJSON, w.scratch[:0], row), []byte("}"))
+		if len(w.scratch) > 1 {
+			w.scratch = append(w.scratch, ',')
+		}
+		w.scratch = append(w.scratch, "\"_deleted\":true}\n"...)
+	default:
+		return
+	}
+	w.shown = connector.AppendRow(w.shown, connector.Row{Key: o.sink.tag, Value: w.scratch})
+}
+
+func (o *outlet) added() {
+	if o.rows++; len(o.buffer) >= outletBytes {
+		fail(o.flush())
+	}
+}
+
+func (o *outlet) flush() error {
+	if len(o.buffer) == 0 {
+		return nil
+	}
+	chunk := o.buffer
+	if o.sink.writer != nil {
+		chunk = bytes.Clone(chunk) // it is kept
+	}
+	o.buffer = o.buffer[:0]
+	return o.sink.take(chunk)
+}
+
+func (w *Worker) flushOutlets() {
+	for _, o := range w.outlets {
+		fail(o.flush())
+	}
+}
+
+func appendInvalid(b []byte, row *stream.Invalid) ([]byte, error) {
+	line, err := json.Marshal(row)
+	return append(b, line...), err
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/streamgen/streamgen/runtime/connector"
+)
+
+// outboxLimit is how many bytes of rows may wait for writers before the workers pause.
+const outboxLimit = 16 << 20
+
+// A sink is what all workers share of a Sink, or of a place where records are kept aside.
+type sink struct {
+	Sink
+	run      *Run
+	appender connector.Appender // one of these two is set
+	writer   connector.Writer
+	traits   connector.Traits
+	tag      []byte // its name and the form of its rows, which --out may change between runs
+
+	mu        sync.Mutex
+	unsynced  bool           // the appender has lines that no checkpoint covers
+	outbox    connector.Rows // wait for the next checkpoint
+	queue     []delivery     // wait for the writer
+	delivered []uint64       // checkpoints whose stored rows can go
+	arrived   signal
+}
+
+// A delivery is the rows of one checkpoint.
+type delivery struct {
+	checkpoint uint64
+	rows       connector.Rows
+	done       chan struct{} // closed once it is written, if anything waits for that
+}
+
+func (r *Run) newSink(def Sink, output connector.Sink) *sink {
+	s := &sink{Sink: def, run: r, arrived: newSignal()}
+	if s.writer, _ = output.(connector.Writer); s.writer != nil {
+		s.traits = s.writer.Traits()
+	} else {
+		s.appender = output.(connector.Appender)
+	}
+	s.tag = []byte(s.Name)
+	if s.writer != nil {
+		s.tag = append(s.tag, '/')
+	}
+	r.sinks = append(r.sinks, s)
+	return s
+}
+
+func (s *sink) blame(err error) error {
+	if err != nil {
+		return fmt.Errorf("sink %s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// take accepts encoded rows. It keeps the chunk if they are for a writer.
+func (s *sink) take(chunk []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.appender != nil {
+		s.unsynced = true
+		return s.blame(s.appender.Append(chunk))
+	}
+	s.run.outboxBytes.Add(int64(cap(chunk)))
+	if s.traits.Immediate {
+		s.push(delivery{rows: connector.Rows{chunk}})
+		return nil
+	}
+	s.outbox = append(s.outbox, chunk)
+	if !s.run.rowsWait.Swap(true) {
+		s.run.attention.raise()
+	}
+	return nil
+}
+
+func (s *sink) enqueue(d delivery) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.push(d)
+}
+
+func (s *sink) push(d delivery) {
+	// Rows that need no checkpoint travel together while the writer is busy.
+	if n := len(s.queue); n > 0 && d.checkpoint == 0 && s.queue[n-1].checkpoint == 0 && s.queue[n-1].done == nil {
+		s.queue[n-1].rows, s.queue[n-1].done = append(s.queue[n-1].rows, d.rows...), d.done
+		return
+	}
+	s.queue = append(s.queue, d)
+	s.arrived.raise()
+}
+
+// flushed returns a channel that is closed once all that is queued now has been written.
+func (s *sink) flushed() <-chan struct{} {
+	done := make(chan struct{})
+	s.enqueue(delivery{done: done})
+	return done
+}
+
+// deliver writes the oldest delivery, and reports whether there was one.
+func (s *sink) deliver(ctx context.Context) (bool, error) {
+	s.mu.Lock()
+	if len(s.queue) == 0 {
+		s.mu.Unlock()
+		return false, nil
+	}
+	d := s.queue[0]
+	s.queue[0], s.queue = delivery{}, s.queue[1:]
+	s.mu.Unlock()
+
+	if len(d.rows) > 0 {
+		if err := s.writer.Write(ctx, d.checkpoint, d.rows); err != nil {
+			return false, s.blame(err)
+		}
+	}
+	if d.checkpoint > 0 {
+		s.mu.Lock()
+		s.delivered = append(s.delivered, d.checkpoint)
+		s.mu.Unlock()
+		s.run.changed.Store(true)
+	}
+	if d.done != nil {
+		close(d.done)
+	}
+	if size := sizeOf(d.rows); s.run.outboxBytes.Add(-size)+size > outboxLimit {
+		s.run.wakeAll()
+	}
+	return true, nil
+}
+
+// serve delivers until ctx is done.
+func (s *sink) serve(ctx context.Context) error {
+	for {
+		if busy, err := s.deliver(ctx); err != nil || !busy && !s.arrived.wait(ctx) {
+			return err
+		}
+	}
+}
+
+func (s *sink) close() error {
+	if s.writer != nil {
+		return s.blame(s.writer.Close())
+	}
+	return s.blame(s.appender.Close())
+}
+
+// A signal wakes one goroutine, now or when it next waits.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// wait reports whether the signal came before ctx was done.
+func (s signal) wait(ctx context.Context) bool {
+	select {
+	case <-s:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/checkpoint/disk"
+	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/file"
+	"github.com/streamgen/streamgen/runtime/engine"
+)
+
+// stateDir returns the state folder, or "" for a run that must leave the live job's alone.
+func (j *Job) stateDir(c engine.Config) string {
+	if o := j.Options; o.State != "" || o.Store != nil || j.ends(c) || len(o.In)+len(o.Out) > 0 {
+		return o.State
+	}
+	return cmp.Or(c.Settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
+}
+
+// openState gives the run its store, if it has one, and its place for records that are kept aside.
+func (j *Job) openState(c *engine.Config) error {
+	dir, log := j.stateDir(*c), c.Log
+	asideDir := sync.OnceValues(func() (string, error) {
+		if dir == "" {
+			return os.MkdirTemp("", "streamgen-"+j.Graph.Name+"-")
+		}
+		return dir, os.MkdirAll(dir, 0o700)
+	})
+	c.Aside = func(name string) connector.Appender { return &file.Aside{Name: name, Dir: asideDir, Log: log} }
+	if c.Store = j.Options.Store; dir == "" || c.Store != nil {
+		return nil
+	}
+
+	host, _ := os.Hostname() // without it, the path still tells most holders apart
+	path, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	c.Holder = host + ":" + path
+	store, err := disk.Open(dir, disk.Options{ReadOnly: c.DryRun, Log: log})
+	switch {
+	case err == nil:
+		c.Store = store
+	case c.DryRun && errors.Is(err, disk.ErrLocked):
+		log.Info("the job is running, so its state is not checked", "state", dir)
+	case c.DryRun && errors.Is(err, fs.ErrNotExist):
+		log.Info("there is no state yet", "state", dir)
+		c.Store = noState{}
+	default:
+		return err
+	}
+	return nil
+}
+
+// noState is the store that a first run would create, so that a check refuses what that run would.
+type noState struct{ checkpoint.Store }
+
+func (noState) ID() string     { return "none" }
+func (noState) Latest() uint64 { return 0 }
+func (noState) Close() error   { return nil }

@@ -1,0 +1,135 @@
+package window
+
+import (
+	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/state"
+	"github.com/streamgen/streamgen/runtime/stream"
+)
+
+// An owner holds the panes of its key groups, and makes their windows' rows.
+type owner[A any] struct {
+	*fixed[A]
+	held   pieces[A]
+	spares pieces[A]
+	slider slider[A]
+
+	firing firing[A]
+
+	shown      map[eventtime.Time]*shownRows             // by the window's end
+	unshown    map[eventtime.Time]*state.Table[struct{}] // keys that have changed since their open window was shown, by the pane's start
+	shownEnds  []eventtime.Time                          // the keys of shown, in order
+	shownUntil eventtime.Time                            // open windows that end by then have been shown
+	revised    state.Table[A]                            // scratch
+	showing    bool                                      // open windows are shown, so unshown is kept up
+	dropped    []dropped                                 // since the last checkpoint
+}
+
+// firing is the window whose rows are being made.
+type firing[A any] struct {
+	Bounds
+	window stream.Window
+	table  *state.Table[A] // nil if there is none
+	next   int
+}
+
+// sliceRows are made in one step.
+const sliceRows = 1024
+
+// Receive implements engine.Operator.
+func (o *owner[A]) Receive(parcel any) {
+	from := parcel.(*piece[A])
+	indexes := &from.byOwner[o.port.Index()]
+	into := o.held.at(from.place, from.from, o.sparePiece)
+	o.slider.change(into)
+	into.table.Merge(&from.table, *indexes, o.Merge)
+	o.revise(from, *indexes)
+	*indexes = (*indexes)[:0]
+	if from.readers.Add(-1) == 0 {
+		from.table.Reset()
+		o.port.Recycle(from)
+	}
+}
+
+func (o *owner[A]) sparePiece() (p *piece[A]) {
+	if n := len(o.spares); n > 0 {
+		p, o.spares = o.spares[n-1], o.spares[:n-1]
+		return p
+	}
+	return &piece[A]{table: state.Table[A]{Tracked: o.port.Saves()}}
+}
+
+// Advance implements engine.Operator.
+func (o *owner[A]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
+	w, fired := frontier.Mark.W, o.port.Done()
+	if o.port.Due(w) > w { // a batch run, in which every window waits for the end
+		return engine.At(eventtime.Start()), false
+	}
+	for budget := sliceRows; o.firing.table != nil || o.begin(fired, w); {
+		f := &o.firing
+		for ; f.next < f.table.Len() && budget > 0; f.next, budget = f.next+1, budget-1 {
+			key, acc := f.table.Entry(f.next)
+			o.fire(f, key, acc, false)
+		}
+		if budget--; budget < 0 {
+			return engine.At(eventtime.Mark(f.End - 1)), true
+		}
+		o.rank(f, false)
+		fired, f.table = f.End, nil
+		o.drop(fired)
+	}
+	o.drop(w)
+	return engine.At(eventtime.Mark(w)), false
+}
+
+// begin starts on the first window with events that ends after fired, and reports whether it is due.
+func (o *owner[A]) begin(fired, w eventtime.Time) bool {
+	for missed := o.port.Missed(); ; {
+		bounds, ok := o.after(fired)
+		if !ok || bounds.End > w {
+			return false
+		}
+		if bounds.Start > missed || missed == eventtime.Min {
+			o.firing = firing[A]{Bounds: bounds, window: o.window(bounds), table: o.slider.sum(o.held, bounds, o.Merge)}
+			return true
+		}
+		fired = bounds.End
+	}
+}
+
+// after returns the first window that ends after t and holds a pane. It leaps over gaps in the input.
+func (o *owner[A]) after(t eventtime.Time) (Bounds, bool) {
+	rest := o.held.reaching(t)
+	if len(rest) == 0 {
+		return Bounds{}, false
+	}
+	if rest[0].first.End > t {
+		return rest[0].first, true
+	}
+	return o.shape.place(t).first, true
+}
+
+// drop frees what only the windows that are closed at w need.
+func (o *owner[A]) drop(w eventtime.Time) {
+	const maxSpares = 64
+	for len(o.held) > 0 && o.held[0].lastEnd.Add(o.Lateness) <= w {
+		p := o.held[0]
+		o.held[0], o.held = nil, o.held[1:]
+		if p.saved {
+			o.dropped = append(o.dropped, dropped{accumulators, p.pane.End - 1})
+		}
+		delete(o.unshown, p.pane.Start)
+		o.slider.drop(p)
+		if p.saved = false; len(o.spares) < maxSpares {
+			p.table.Reset()
+			o.spares = append(o.spares, p)
+		}
+	}
+	o.dropShown(w)
+}
+
+// Whole implements engine.Windowed.
+func (o *owner[A]) Whole(t eventtime.Time) (start, missing eventtime.Time) {
+	end := o.shape.place(t).lastEnd
+	return o.shape.place(end).first.Start, end - 1
+}
