@@ -105,7 +105,7 @@ func TestDiskFillsAtEveryWrite(t *testing.T) {
 			}
 			return nil
 		})), h, func(id string, checkpoint uint64) { promised = promise{id, checkpoint} })
-		if err != nil && !(errors.Is(err, syscall.ENOSPC) && strings.Contains(err.Error(), "is full")) {
+		if err != nil && (!errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), "is full")) {
 			t.Fatalf("with room for %d writes: %v", room, err)
 		}
 		promised.kept(t, files, h)

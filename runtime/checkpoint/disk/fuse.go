@@ -32,10 +32,10 @@ func (f *fuse) blown() error {
 
 // try makes a change whose failure Pebble copes with.
 func (f *fuse) try(change func() error) error {
-	if f.blown() != nil {
-		return nil
+	if f.blown() == nil {
+		return change()
 	}
-	return change()
+	return nil
 }
 
 // must makes a change whose failure blows the fuse.

@@ -95,7 +95,7 @@ func TestChangedInput(t *testing.T) {
 // checkRefusal wants an error with that cause and the way out, or none if the cause is empty.
 func checkRefusal(t *testing.T, err error, cause string) {
 	t.Helper()
-	if (err == nil) != (cause == "") || err != nil && !(strings.Contains(err.Error(), cause) && strings.HasSuffix(err.Error(), "--reset lines")) {
+	if (err == nil) != (cause == "") || err != nil && (!strings.Contains(err.Error(), cause) || !strings.HasSuffix(err.Error(), "--reset lines")) {
 		t.Errorf("got %v, want %q", err, cause)
 	}
 }
