@@ -135,3 +135,22 @@ func BenchmarkTail(b *testing.B) {
 	}
 	b.ReportMetric(100*idle, "idle-cpu-%")
 }
+
+func BenchmarkSink(b *testing.B) {
+	c := kafkatest.Real(b)
+	for _, count := range []int{1, 200_000} {
+		b.Run(fmt.Sprintf("rows=%d", count), func(b *testing.B) {
+			w := newTarget(b, c, 4).open()
+			pairs, _ := manyRows(count, count)
+			rows, checkpoint := keyed(pairs...), uint64(1)
+			must(b, w.Write(b.Context(), checkpoint, rows))
+			b.ReportAllocs()
+			began := cpu(b)
+			for b.Loop() {
+				checkpoint++
+				must(b, w.Write(b.Context(), checkpoint, rows))
+			}
+			b.ReportMetric(float64(cpu(b)-began)/float64(b.N*count), "cpu-ns/row")
+		})
+	}
+}

@@ -66,6 +66,8 @@ func explainUnreachable(err error, advice string) error {
 		return fmt.Errorf("cannot log in to Kafka; check kafka.sasl's username, password and mechanism: %w", err)
 	case errors.Is(err, client.ErrMechanism):
 		return fmt.Errorf("cannot log in to Kafka; set kafka.sasl.mechanism to one that the brokers offer: %w", err)
+	case errors.Is(err, client.ErrUntrusted):
+		return fmt.Errorf("cannot connect to Kafka; check kafka.tls's ca and server_name: %w", err)
 	case client.Refused(err):
 		return err
 	}

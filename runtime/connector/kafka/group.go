@@ -115,20 +115,16 @@ func (g *group) inspect(ctx context.Context) error {
 	if err := persist(ctx, coordinatorPatience, read); err != nil {
 		return err
 	}
-	// A holder is one process at a time, so its own marks are a dead one's, unless this is only a check.
-	suspects := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool {
-		return m.beat == stopped || g.dryRun && g.misfit(m) == nil || !g.dryRun && m.holder == g.own.holder
-	})
-	if len(suspects) > 0 {
+	if slices.ContainsFunc(marks, g.suspect) {
 		g.log.Info("waiting to see whether another copy of the job is running", "group", g.name, "for", vigil)
 	}
-	for began := time.Now(); len(suspects) > 0 && time.Since(began) < vigil; {
+	for began := time.Now(); slices.ContainsFunc(marks, g.suspect) && time.Since(began) < vigil; {
 		client.Sleep(ctx, heartbeat/10)
 		before := marks
 		if err := persist(ctx, coordinatorPatience, read); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(marks, func(m mark) bool { return m.beat != stopped && !slices.Contains(before, m) }) {
+		if slices.ContainsFunc(marks, func(m mark) bool { return g.suspect(m) && !slices.Contains(before, m) }) {
 			if g.dryRun {
 				return nil
 			}
@@ -141,6 +137,14 @@ func (g *group) inspect(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// suspect reports whether the verdict depends on the mark's job being alive.
+func (g *group) suspect(m mark) bool {
+	if g.dryRun { // a running job is ahead of any state that a check can see
+		return m.beat != stopped && g.misfit(m) != nil
+	}
+	return m.beat != stopped && m.holder != g.own.holder // a holder is one process at a time
 }
 
 func (g *group) misfit(m mark) error {

@@ -142,5 +142,8 @@ func TestCoordinatorOutageAndDeadHolder(t *testing.T) {
 	must(t, source.Close())
 	down.Remove()
 	in.env.State.Checkpoint, in.env.State.Holder = 1, "another machine"
+	in.settings.Topics = []string{c.Topic(1)}
+	in.open() // its heartbeat is no rival's
+	in.settings.Topics = append(in.settings.Topics, topic)
 	in.open()
 }

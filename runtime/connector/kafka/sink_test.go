@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 
 	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/config"
@@ -271,6 +272,14 @@ func TestSinkOutlastsFaults(t *testing.T) {
 	defer cancel()
 	mentions(t, w.Write(ctx, 51, keyed("a", "1")), context.DeadlineExceeded.Error())
 	network.Mend()
+}
+
+func TestSinkAndGroupOnKafka28(t *testing.T) {
+	t.Parallel()
+	out := newTarget(t, kafkatest.Embedded(t, kfake.MaxVersions(kversion.V2_8_0())), 1)
+	must(t, out.open().Write(t.Context(), 1, keyed("a", "1")))
+	in := origin{t, config.KafkaSource{Brokers: out.settings.Brokers, Topics: []string{out.settings.Topic}}, out.env.Env}
+	read(t, in.open(), 0, nil).expect("1")
 }
 
 func TestSinkMissingTopic(t *testing.T) {

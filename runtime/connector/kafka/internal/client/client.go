@@ -4,6 +4,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"sync"
@@ -113,7 +114,11 @@ func (c *Client) send(ctx context.Context, addr string, req kmsg.Request, decode
 		c.admitted.Store(true)
 		return nil
 	}
-	if errors.Is(err, ErrLogin) && c.admitted.Load() {
+	// Wrong settings stop a job at once, but a running one waits for the cluster to be mended.
+	switch _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); {
+	case untrusted && !c.admitted.Load():
+		err = fmt.Errorf("%w: %w", ErrUntrusted, err)
+	case errors.Is(err, ErrLogin) && c.admitted.Load():
 		err = errLoginLapsed
 	}
 	c.mu.Lock()
@@ -123,8 +128,9 @@ func (c *Client) send(ctx context.Context, addr string, req kmsg.Request, decode
 }
 
 var (
-	errOldBroker = errors.New("only Kafka 2.8 and later are supported")
-	// errLoginLapsed may pass, since the transport also reports a broker that stops during a login as a refusal.
+	// ErrUntrusted says that the first broker reached has a certificate that does not verify.
+	ErrUntrusted   = errors.New("its certificate is not trusted")
+	errOldBroker   = errors.New("only Kafka 2.8 and later are supported")
 	errLoginLapsed = errors.New("the login failed, though it worked before; if the password has changed, restart the job with the new one")
 )
 

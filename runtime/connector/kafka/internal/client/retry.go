@@ -42,7 +42,7 @@ func Retriable(err error) bool {
 		kafkago.InvalidTopic, kafkago.UnsupportedVersion:
 		return false
 	default:
-		return !errors.Is(err, errOldBroker)
+		return !Is(err, errOldBroker, ErrUntrusted)
 	}
 }
 
