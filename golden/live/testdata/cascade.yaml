@@ -1,0 +1,32 @@
+job: cascade
+sources:
+  orders:
+    type: Order
+    kafka: {brokers: "${BROKERS}", topic: "${TOPIC}", group: "${GROUP}"}
+    time: Time
+    watermark: {bound: 10s, idle_timeout: off}
+streams:
+  minutes:
+    from: orders
+    key: [Category]
+    window: {tumbling: 1m}
+    type: Sum
+    select:
+      WindowEnd: window.End.Unix()
+      Amount: sum(Amount)
+  quarters:
+    from: minutes
+    key: [Category]
+    window: {tumbling: 15m}
+    type: Sum
+    select:
+      WindowEnd: window.End.Unix()
+      Amount: sum(Amount)
+sinks:
+  minutes_table: {from: minutes, mysql: {dsn: "${DSN}", table: minutes}}
+  minutes_topic: {from: minutes, kafka: {brokers: "${BROKERS}", topic: "${OUT_TOPIC}"}}
+  minutes_file: {from: minutes, file: {path: out/minutes.jsonl}}
+  quarters_table: {from: quarters, mysql: {dsn: "${DSN}", table: quarters}}
+  quarters_file: {from: quarters, file: {path: out/quarters.jsonl}}
+  late_file: {from: minutes.late, file: {path: out/late.jsonl}}
+  invalid_file: {from: orders.invalid, file: {path: out/invalid.jsonl}}
