@@ -32,8 +32,11 @@ func TestLeaderMoves(t *testing.T) {
 	c := kafkatest.Embedded(t)
 	topic, r := following(t, c)
 	for i, value := range numbered(5, 0) {
+		// Unlike Kafka, the embedded broker knows where an epoch ends only once the next has a record.
+		electing := c.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetForLeaderEpoch}, Err: kerr.NotLeaderForPartition, Count: -1})
 		must(t, c.Fake.MoveTopicPartition(topic, 0, int32(i%3)))
 		c.Send(c.Client(), kafkatest.Records(topic, 0, value)...)
+		electing.Remove()
 		r.expect(value)
 	}
 	equal(t, nil, r.until(connector.CaughtUp))
