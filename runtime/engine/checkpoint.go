@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -29,6 +30,9 @@ type Snapshot struct {
 // Snapshot encodes what has changed since the last one, which must have been committed. It needs no barriers,
 // since it empties the links first. No worker may be stepping; they may go on as soon as it returns.
 func (r *Run) Snapshot() (*Snapshot, error) {
+	if r.broken != nil {
+		return nil, r.broken
+	}
 	if r.Store != nil {
 		if err := r.settle(); err != nil {
 			return nil, err
@@ -102,7 +106,9 @@ func (r *Run) eachWorker(work func(*Worker)) error {
 		}
 	}
 	group.Wait()
-	return errors.Join(failures...)
+	err := errors.Join(failures...)
+	r.broken = cmp.Or(r.broken, err)
+	return err
 }
 
 func (snap *Snapshot) addSink(s *sink) {
@@ -150,11 +156,6 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 }
 
 func (snap *Snapshot) store(ctx context.Context) error {
-	for _, s := range snap.unsynced {
-		if err := s.appender.Sync(); err != nil {
-			return s.blame(err)
-		}
-	}
 	for _, flushed := range snap.flushed {
 		select {
 		case <-flushed:
@@ -164,17 +165,22 @@ func (snap *Snapshot) store(ctx context.Context) error {
 	}
 	snap.run.storing.Store(true)
 	defer snap.run.storing.Store(false)
+	for _, s := range snap.unsynced {
+		if err := s.appender.Sync(); err != nil {
+			return s.blame(err)
+		}
+	}
 	return snap.run.Store.Commit(snap.deltas...)
 }
 
 // Deliver writes the rows that checkpoints have released. It is for a run that is not on goroutines.
-func (r *Run) Deliver(ctx context.Context) (err error) {
+func (r *Run) Deliver(ctx context.Context) error {
 	for _, s := range r.sinks {
-		for busy := true; busy && err == nil; {
-			busy, err = s.deliver(ctx)
+		if err := s.deliverAll(ctx); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // A Saver takes an operator's changes. The operator writes an entry's key to Key, and then calls one of the methods.

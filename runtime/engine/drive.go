@@ -18,8 +18,9 @@ const (
 // A driver runs a Run on goroutines.
 type driver struct {
 	*Run
-	alive context.Context // ends with the first failure
-	fail  context.CancelCauseFunc
+	alive   context.Context // ends with the first failure
+	fail    context.CancelCauseFunc
+	patient context.Context // also ends when sinks are no longer waited for
 
 	committed chan error // of the checkpoint under way; nil if there is none
 	started   time.Time  // when that began, or last timed out
@@ -32,10 +33,17 @@ func (r *Run) Go(ctx context.Context) error {
 	r.concurrent = true
 	d := &driver{Run: r, finished: r.Clock.Now()}
 	d.alive, d.fail = context.WithCancelCause(context.WithoutCancel(ctx))
+	defer d.fail(nil)
+	patient, giveUp := context.WithCancel(d.alive)
+	d.patient = patient
 	var writing, reading sync.WaitGroup
 	for _, s := range r.sinks {
 		if s.writer != nil {
-			writing.Go(func() { d.check(s.serve(d.alive)) })
+			writing.Go(func() {
+				if err := s.serve(patient); patient.Err() == nil {
+					d.check(err)
+				}
+			})
 		}
 	}
 	running, stop := context.WithCancel(d.alive)
@@ -50,21 +58,24 @@ func (r *Run) Go(ctx context.Context) error {
 	d.check(d.coordinate(running))
 	stop()
 	reading.Wait()
+	defer context.AfterFunc(ctx, func() { d.countDown(giveUp) })()
 	if d.alive.Err() == nil {
-		d.check(d.finish(ctx))
+		d.check(d.finish())
 	}
-	d.fail(errOver)
+	giveUp()
 	writing.Wait()
-	if d.committed != nil && d.timeouts == 0 {
-		<-d.committed
-	}
-	if err := context.Cause(d.alive); !errors.Is(err, errOver) {
-		return err
-	}
-	return nil
+	_ = d.await() // only a run that has failed already has one under way
+	return context.Cause(d.alive)
 }
 
-var errOver = errors.New("the run is over")
+// countDown gives the sinks of a job that is asked to stop only so long.
+func (d *driver) countDown(giveUp func()) {
+	select {
+	case <-d.patient.Done():
+	case <-d.Clock.After(grace):
+		giveUp()
+	}
+}
 
 func (d *driver) check(err error) {
 	if err != nil {
@@ -102,7 +113,7 @@ func (d *driver) discover(ctx context.Context) error {
 			return nil
 		case <-d.Clock.After(discoveryInterval):
 		}
-		if err := d.Discover(ctx); err != nil && ctx.Err() == nil {
+		if err := d.Discover(ctx); err != nil && ctx.Err() == nil { // else the last checkpoint meets it, if it did harm
 			return err
 		}
 	}
@@ -117,7 +128,7 @@ func (d *driver) coordinate(ctx context.Context) error {
 			case <-d.attention:
 			case <-d.Clock.After(wait):
 			case err := <-d.committed:
-				if d.committed, d.finished, d.timeouts = nil, d.Clock.Now(), 0; err != nil {
+				if d.end(); err != nil {
 					return err
 				}
 			}
@@ -156,16 +167,42 @@ func (d *driver) turn(ctx context.Context) (time.Duration, error) {
 	if since := d.Clock.Now().Sub(d.finished); since < pause && since >= 0 {
 		return min(wait, pause-since), nil
 	}
-	snap, err := d.Snapshot()
-	if err != nil {
+	if err := d.begin(); err != nil {
 		d.fail(err)
 		return 0, err
 	}
-	committed := make(chan error, 1)
-	d.committed, d.started = committed, d.Clock.Now()
-	go func() { committed <- snap.Commit(d.alive) }()
 	d.wakeAll()
 	return wait, nil
+}
+
+// begin takes a snapshot, and commits it in the background.
+func (d *driver) begin() error {
+	snap, err := d.Snapshot()
+	if err != nil {
+		return err
+	}
+	committed := make(chan error, 1)
+	d.committed, d.started = committed, d.Clock.Now()
+	go func() { committed <- snap.Commit(d.patient) }()
+	return nil
+}
+
+func (d *driver) end() { d.committed, d.finished, d.timeouts = nil, d.Clock.Now(), 0 }
+
+// await waits for the checkpoint under way, if there is one, until it has timed out too often.
+func (d *driver) await() error {
+	for d.committed != nil && d.timeouts <= d.Settings.Checkpoint.TolerableFailures {
+		select {
+		case err := <-d.committed:
+			d.end()
+			return err
+		case <-d.Clock.After(d.tickInterval()):
+			if err := d.watchTimeout(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // watchTimeout counts a failure each time that the checkpoint under way has waited for the disk for another timeout.
@@ -181,47 +218,56 @@ func (d *driver) watchTimeout() error {
 	d.Log.Warn("a checkpoint has timed out, and is given more time", "checkpoint", d.checkpoints, "failures", d.timeouts)
 	if d.timeouts > settings.TolerableFailures {
 		return fmt.Errorf("checkpoint %d has timed out %d times, more than checkpoint.tolerable_failures.\n"+
-			"Check the disk of the state folder, or raise checkpoint.timeout (%s)", d.checkpoints, d.timeouts, settings.Timeout)
+			"Check the disks of the state folder and the output files, or raise checkpoint.timeout (%s)", d.checkpoints, d.timeouts, settings.Timeout)
 	}
 	return nil
 }
 
-// finish takes the last checkpoint and gives the sinks their rows. Once ctx is done they have only so long.
-func (d *driver) finish(ctx context.Context) error {
-	defer context.AfterFunc(ctx, func() {
-		select {
-		case <-d.alive.Done():
-		case <-d.Clock.After(grace):
-			d.Log.Warn("stopping without waiting longer for the sinks", "rows_kept_in_state", d.Store != nil)
-			d.fail(errOver)
-		}
-	})()
-	if committed := d.committed; committed != nil {
-		d.committed = nil
-		if err := <-committed; err != nil {
-			return err
-		}
+// finish takes the last checkpoint and gives the sinks their rows.
+func (d *driver) finish() error {
+	err := d.drain()
+	switch {
+	case err == nil:
+		d.reporter.summarize(d.Run)
+	case !errors.Is(err, context.Canceled) || d.alive.Err() != nil:
+		return err
+	case d.Store == nil:
+		return errors.New("stopped before the sinks had taken all rows, and with no state those are lost.\n" +
+			"Run it again; with --state it could go on where it stopped")
+	default:
+		d.Log.Warn("stopping without waiting longer for the sinks; the next run writes what they lack")
+	}
+	return nil
+}
+
+func (d *driver) drain() error {
+	if err := d.await(); err != nil {
+		return err
 	}
 	if err := d.Conclude(); err != nil {
 		return err
 	}
-	if err := d.Checkpoint(d.alive); err != nil {
+	if err := d.checkpoint(); err != nil {
 		return err
 	}
 	for _, s := range d.sinks {
 		if s.writer != nil {
 			select {
 			case <-s.flushed():
-			case <-d.alive.Done():
-				return nil
+			case <-d.patient.Done():
+				return d.patient.Err()
 			}
 		}
 	}
 	if d.changed.Load() { // so that the next run has no rows to write again
-		if err := d.Checkpoint(d.alive); err != nil {
-			return err
-		}
+		return d.checkpoint()
 	}
-	d.reporter.summarize(d.Run)
 	return nil
+}
+
+func (d *driver) checkpoint() error {
+	if err := d.begin(); err != nil {
+		return err
+	}
+	return d.await()
 }

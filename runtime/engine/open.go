@@ -51,7 +51,14 @@ func (r *Run) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	snap.flushed = nil // nothing has been made that must be written first
+	// Going on without a partition can fire windows, and the checkpoint waits for the rows that it does not hold.
+	for _, s := range r.sinks {
+		if s.traits.Immediate {
+			if err := s.deliverAll(ctx); err != nil {
+				return err
+			}
+		}
+	}
 	return snap.Commit(ctx)
 }
 
@@ -89,17 +96,15 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
+	var skipped connector.Appender
 	if settings.OnError == "skip" {
-		name := def.Name + ".skipped"
-		env.Skip = func(line []byte) error {
-			// It is synced at once, since the row then counts as delivered.
-			aside := r.Aside(name)
-			return errors.Join(aside.Append(line), aside.Sync(), aside.Close())
-		}
+		skipped = r.Aside(def.Name + ".skipped")
+		// It is synced at once, since the row then counts as delivered.
+		env.Skip = func(line []byte) error { return errors.Join(skipped.Append(line), skipped.Sync()) }
 	}
 	output, err := def.Open(ctx, settings, env)
 	if err == nil {
-		r.newSink(def, output)
+		r.newSink(def, output).skipped = skipped
 	}
 	return err
 }

@@ -37,7 +37,8 @@ type Run struct {
 	delta       checkpoint.Delta // the changes that are no worker's
 	changed     atomic.Bool      // since the last checkpoint
 	rowsWait    atomic.Bool      // for the next
-	storing     atomic.Bool
+	storing     atomic.Bool      // one waits for a disk
+	broken      error            // left the workers' state unfit for another
 }
 
 // Workers returns the run's workers.
@@ -81,22 +82,25 @@ func (r *Run) Conclude() error {
 
 // Close disconnects. After a failure it keeps the late and invalid records that led up to it.
 func (r *Run) Close() (err error) {
-	for _, w := range r.workers {
-		for _, o := range w.outlets {
-			if o.sink.appender != nil {
-				err = errors.Join(err, o.flush())
-			}
-		}
-	}
 	for _, s := range r.sources {
 		if s.input != nil {
 			err = errors.Join(err, s.input.Close())
 		}
 	}
-	for _, s := range r.sinks {
-		err = errors.Join(err, s.close())
+	hung := r.storing.Load() // a checkpoint has timed out, and whatever touches the disks would hang too
+	for _, w := range r.workers {
+		for _, o := range w.outlets {
+			if o.sink.appender != nil && !hung {
+				err = errors.Join(err, o.flush())
+			}
+		}
 	}
-	if r.Store != nil && !r.storing.Load() { // else the disk hangs
+	for _, s := range r.sinks {
+		if s.writer != nil || !hung {
+			err = errors.Join(err, s.close())
+		}
+	}
+	if r.Store != nil && !hung {
 		err = errors.Join(err, r.Store.Close())
 	}
 	return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -18,7 +19,8 @@ type sink struct {
 	appender connector.Appender // one of these two is set
 	writer   connector.Writer
 	traits   connector.Traits
-	tag      []byte // its name and the form of its rows, which --out may change between runs
+	skipped  connector.Appender // under on_error: skip, keeps what the writer never accepts
+	tag      []byte             // its name and the form of its rows, which --out may change between runs
 
 	mu        sync.Mutex
 	unsynced  bool           // the appender has lines that no checkpoint covers
@@ -131,10 +133,18 @@ func (s *sink) deliver(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
+func (s *sink) deliverAll(ctx context.Context) error {
+	for {
+		if busy, err := s.deliver(ctx); !busy {
+			return err
+		}
+	}
+}
+
 // serve delivers until ctx is done.
 func (s *sink) serve(ctx context.Context) error {
 	for {
-		if busy, err := s.deliver(ctx); err != nil || !busy && !s.arrived.wait(ctx) {
+		if err := s.deliverAll(ctx); err != nil || !s.arrived.wait(ctx) {
 			return err
 		}
 	}
@@ -142,7 +152,11 @@ func (s *sink) serve(ctx context.Context) error {
 
 func (s *sink) close() error {
 	if s.writer != nil {
-		return s.blame(s.writer.Close())
+		err := s.writer.Close()
+		if s.skipped != nil {
+			err = errors.Join(err, s.skipped.Close())
+		}
+		return s.blame(err)
 	}
 	return s.blame(s.appender.Close())
 }

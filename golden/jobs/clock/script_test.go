@@ -42,10 +42,14 @@ func (s *script) restart(parallelism int) {
 
 // send takes events such as 70:2, the value 2 at second 70.
 func (s *script) send(partition int, events string) {
+	p := s.Partition("events", partition)
+	longer := sim.Partition{Records: p.Records} // so that a job on goroutines wakes only once they are all there
 	for event := range strings.FieldsSeq(events) {
 		at, n, _ := strings.Cut(event, ":")
-		s.Partition("events", partition).Add(fmt.Sprintf(`{"t":%s,"n":%s}`, at, n))
+		longer.Add(fmt.Sprintf(`{"t":%s,"n":%s}`, at, n))
 	}
+	p.Records = longer.Records
+	p.Wake()
 }
 
 func (s *script) pass(d time.Duration) {
