@@ -58,8 +58,12 @@ func TestKilledJobLosesAndDoublesNothing(t *testing.T) {
 	for i := range *kills {
 		job := start()
 		life := []time.Duration{60, 300, 1500, 1500}[random.IntN(4)] * time.Millisecond // the shortest ends during start-up
+		if private != nil && i%25 == 0 {
+			life = 30 * time.Second // so that some runs outlive a server's restart
+		}
 		time.Sleep(time.Duration(random.Int64N(int64(life))))
-		if !job.kill() {
+		// A job that starts while the broker is down gives up after a few seconds.
+		if !job.kill() && (private == nil || !strings.Contains(job.log(), "cannot reach Kafka")) {
 			t.Fatalf("run %d stopped by itself:\n%s", i, job.log())
 		}
 	}
