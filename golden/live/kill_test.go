@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -153,8 +154,14 @@ type servers struct {
 
 // startServers points the test's environment at new servers.
 func startServers(t *testing.T) *servers {
-	s := &servers{t, t.TempDir()}
-	t.Cleanup(func() { s.script("stop") })
+	s := &servers{t, filepath.Join(os.TempDir(), filepath.Base(module)+"-servers")}
+	t.Cleanup(func() {
+		if s.script("stop"); t.Failed() {
+			t.Log("the servers' data and logs are kept in", s.dir)
+		} else {
+			check(os.RemoveAll(s.dir))
+		}
+	})
 	if s.script("start"); t.Failed() {
 		t.FailNow()
 	}
