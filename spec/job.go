@@ -2,9 +2,6 @@
 package spec
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/streamgen/streamgen/runtime/config"
 )
 
@@ -44,41 +41,23 @@ func (s *Source) IsProctime() bool { return s.Time.Value == "proctime" }
 
 // A Stream derives rows from sources or other streams.
 type Stream struct {
-	Name   Text
-	From   []Text
-	Where  Text
-	Key    []Binding // a plain field is bound to its own name
-	Window *Window
-	Type   Text
-	Select []Binding
-	Having Text
-	Broken bool // one of its keys had a mistake
+	Name    Text
+	From    []Text
+	Where   Text
+	Key     []Binding // a plain field is bound to its own name
+	Window  *Window
+	Top     *Top
+	Dedup   Text
+	TTL     TTL
+	Flatten Text
+	Type    Text
+	Select  []Binding
+	Having  Text
+	Broken  bool // one of its keys had a mistake
 }
 
 // A Binding names an expression.
 type Binding struct{ Name, Expr Text }
-
-// A Window groups events by time.
-type Window struct {
-	At   Text // the window key
-	Kind WindowKind
-	Size time.Duration
-}
-
-// A WindowKind is the key that gives a window's size.
-type WindowKind string
-
-// The kinds of window.
-const (
-	Tumbling   WindowKind = "tumbling"
-	Cumulative WindowKind = "cumulative"
-)
-
-// Step returns the least time between the ends of two windows of one key.
-func (w *Window) Step() time.Duration { return w.Size }
-
-// Operation describes what the stream's stored state means.
-func (s *Stream) Operation() string { return fmt.Sprint(s.Window.Kind, int64(s.Window.Size)) }
 
 // A Sink writes the rows of a source or stream.
 type Sink struct {

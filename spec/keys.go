@@ -32,17 +32,18 @@ var streamRules = []rule[Stream]{
 	{"from", "a source or stream", func(p *parser, s *Stream, e entry) { s.From = p.inputs(e) }},
 	{"where", "", func(p *parser, s *Stream, e entry) { s.Where = p.expression(e) }},
 	{"key", "", func(p *parser, s *Stream, e entry) { s.Key = p.keyParts(e) }},
-	{"window", "", func(p *parser, s *Stream, e entry) {
-		s.Window = &Window{At: e.key}
-		readGroup(p, e, s.Window, windowRules, noSettings)
+	{"window", "", func(p *parser, s *Stream, e entry) { s.Window = p.window(e) }},
+	{"top", "", func(p *parser, s *Stream, e entry) { s.Top = p.top(e) }},
+	{"dedup", "", func(p *parser, s *Stream, e entry) {
+		if t := p.choice(e, "true", "false"); t.Value == "true" {
+			s.Dedup = e.key
+		}
 	}},
+	{"ttl", "", func(p *parser, s *Stream, e entry) { s.TTL = p.ttl(e) }},
+	{"flatten", "", func(p *parser, s *Stream, e entry) { s.Flatten = p.expression(e) }},
 	{"type", "", func(p *parser, s *Stream, e entry) { s.Type = p.word(e, "a Go type") }},
 	{"select", "", func(p *parser, s *Stream, e entry) { s.Select = p.bindings(e) }},
 	{"having", "", func(p *parser, s *Stream, e entry) { s.Having = p.expression(e) }},
-}
-
-var windowRules = []rule[Window]{
-	{"tumbling", "1m", func(p *parser, w *Window, e entry) { w.Kind, w.Size = Tumbling, p.length(e) }},
 }
 
 var sinkRules = []rule[Sink]{
@@ -71,6 +72,7 @@ func (p *parser) streams(j *Job, all entry) {
 	for _, e := range p.named(all, true) {
 		s := &Stream{Name: e.key}
 		_, s.Broken = readStep(p, e, s, streamRules, noSettings)
+		s.Broken = s.Broken || !p.checkOperation(s)
 		if p.claim(s.Name) {
 			j.Streams = append(j.Streams, s)
 		}
@@ -94,17 +96,23 @@ func (p *parser) choice(e entry, choices ...string) Text {
 	return t
 }
 
-// length reads a duration that is more than zero.
-func (p *parser) length(e entry) time.Duration {
-	t := p.word(e, "a duration")
+// duration reads a duration of any sign.
+func (p *parser) duration(t Text) time.Duration {
 	if !t.IsSet() {
 		return 0
 	}
 	d, err := config.ParseDuration(t.Value)
-	switch {
-	case err != nil:
+	if err != nil {
 		p.mistakes.Add(t.Mistake(err.Error(), "write "+config.DurationExample))
-	case d <= 0:
+		return 1
+	}
+	return d
+}
+
+// length reads a duration that is more than zero.
+func (p *parser) length(t Text) time.Duration {
+	d := p.duration(t)
+	if t.IsSet() && d <= 0 {
 		p.mistakes.Add(t.Mistake("the length must be more than zero", "write "+config.DurationExample))
 	}
 	return max(d, 0)

@@ -36,7 +36,7 @@ func NewOrderStatsJob() *job.Job {
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "stats", Inputs: []string{"orders"}, Layout: "1b6e26d9a51b4bf7", Previewed: true},
+				{Name: "stats", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "db", Open: mysql.OpenSink, Table: connector.Table{
@@ -74,13 +74,13 @@ type orderStatsWorker struct {
 func wireOrderStats(base *engine.Worker) {
 	w := &orderStatsWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
+	w.statsLateSink = engine.NewOutput(base, "stats.late", engine.Codec[Order]{JSON: appendOrder})
+	w.dbSink = engine.NewOutput(base, "db", engine.Codec[CategoryStats]{JSON: appendCategoryStats, Key: dbKey, Columns: dbColumns})
 	w.stats = window.NewFixed(w.Port("stats"), window.Tumbling{Size: time.Minute}, window.Options{}, window.Funcs[statsAcc]{
 		Merge: (*statsAcc).merge,
 		Code:  (*statsAcc).code,
 		Fire:  w.fireStats,
 	})
-	w.statsLateSink = engine.NewOutput(base, "stats.late", engine.Codec[Order]{JSON: appendOrder})
-	w.dbSink = engine.NewOutput(base, "db", engine.Codec[CategoryStats]{JSON: appendCategoryStats, Key: dbKey, Columns: dbColumns})
 }
 
 // readOrders decodes a batch of sources.orders. Its strings borrow from the batch.
@@ -123,7 +123,7 @@ func (w *orderStatsWorker) toStats(in *Order) {
 	acc.amount.Add(in.Amount)
 }
 
-// fireStats makes the row of streams.stats for one key and window.
+// fireStats makes the row of one key of streams.stats.
 func (w *orderStatsWorker) fireStats(key string, acc *statsAcc, win stream.Window) {
 	out := &w.statsRow
 	out.WindowEnd = win.End.UnixMilli()

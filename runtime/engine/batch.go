@@ -131,6 +131,7 @@ func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 // AcceptNow is Accept for a source whose events take the time at which they are read.
 func (b *Batch) AcceptNow(seen uint64) bool {
 	t := max(b.now, b.partition.w)
+	b.partition.w = t
 	b.noteLacking(seen)
 	b.take(t, t)
 	return true

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -120,7 +121,9 @@ func (p *Port) Send(owner int, parcel any, rows int) {
 func (p *Port) Recycle(parcel any) {
 	p.link.mu.Lock()
 	defer p.link.mu.Unlock()
-	p.link.spares = append(p.link.spares, parcel)
+	if limit := 256 + 32*len(p.outgoing); len(p.link.spares) < limit { // what a burst needed is given back
+		p.link.spares = append(p.link.spares, parcel)
+	}
 }
 
 // Spare returns a recycled parcel, or nil.
@@ -151,6 +154,17 @@ func (p *Port) TimerStamp(t eventtime.Time, keyHash uint64) eventtime.Stamp {
 // Done returns the watermark up to which the step's timers have fired, in this run or the one before.
 func (p *Port) Done() eventtime.Time { return p.done.Mark.W }
 
+// Progress returns what the operator's Advance last did.
+func (p *Port) Progress() Progress { return p.done }
+
+// Hold counts bytes of events that wait for the frontier, or no longer do. Past a limit, only what they wait for is read.
+func (p *Port) Hold(bytes int) {
+	run := p.worker.run
+	if now := run.heldBytes.Add(int64(bytes)); now <= heldBytesLimit && now-int64(bytes) > heldBytesLimit {
+		run.wakeAll()
+	}
+}
+
 // Saves reports whether the run keeps checkpoints.
 func (p *Port) Saves() bool { return p.worker.run.Store != nil }
 
@@ -168,6 +182,15 @@ func (p *Port) Missed() eventtime.Time {
 		missed = max(missed, t)
 	}
 	return missed
+}
+
+// GiveUp returns the error for a part of the step's state that no longer fits, unless --reset allows dropping it.
+func (p *Port) GiveUp(cause string) error {
+	if run := p.worker.run; run.isReset(p.link.Name) {
+		run.Log.Warn("dropping a stored event", "stream", p.link.Name, "cause", cause)
+		return nil
+	}
+	return fmt.Errorf("%s.\nRun the job as it was until they are handled, or drop them with --reset %s", cause, p.link.Name)
 }
 
 // CountLate counts an event that came too late.

@@ -194,8 +194,8 @@ func (r *Run) layLanes() {
 		name := root(s.Name)
 		if lanes[name] == nil {
 			for _, w := range r.workers {
-				l := &lane{worker: w, announced: eventtime.Min}
-				l.low.Store(int64(eventtime.Max))
+				l := &lane{worker: w}
+				l.measure(false)
 				w.lanes, lanes[name] = append(w.lanes, l), append(lanes[name], l)
 			}
 		}

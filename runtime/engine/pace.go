@@ -12,6 +12,9 @@ import (
 // Whatever it reads ahead waits in memory, so this is what keeps a replay as small as the live run.
 const leadBatches = 64
 
+// heldBytesLimit is the size of the events that may wait for the frontier.
+const heldBytesLimit = 64 << 20
+
 // A lane is one worker's partitions of the sources that meet in some step. It reads laggards first.
 type lane struct {
 	worker     *Worker
@@ -20,10 +23,11 @@ type lane struct {
 
 	history   [leadBatches]eventtime.Time // low, at each of the last batches
 	batches   int
-	announced eventtime.Time
+	announced [2]int64
 
-	low  atomic.Int64 // the least watermark among partitions that have, or may have, a backlog
-	span atomic.Int64 // how far that moved over the last batches
+	low    atomic.Int64 // the least watermark among partitions that have, or may have, a backlog
+	lowest atomic.Int64 // the same, but with those that have nothing to read
+	span   atomic.Int64 // how far that moved over the last batches
 }
 
 // read polls one partition, and reports whether there was one to poll.
@@ -72,8 +76,11 @@ func (l *lane) laggard() (lowest *partition) {
 
 // isAhead measures the lead in the batches of whichever lane is denser, so that neither many events nor many windows pile up.
 func (l *lane) isAhead(p *partition) bool {
-	span := l.span.Load()
+	span, crowded := l.span.Load(), l.worker.run.heldBytes.Load() > heldBytesLimit
 	for _, peer := range l.peers {
+		if crowded && p.w > eventtime.Time(peer.lowest.Load()) {
+			return true
+		}
 		if p.w > eventtime.Time(peer.low.Load()).Add(time.Duration(min(span, peer.span.Load()))) {
 			return true
 		}
@@ -82,13 +89,17 @@ func (l *lane) isAhead(p *partition) bool {
 }
 
 func (l *lane) measure(readBatch bool) {
-	low := eventtime.Max
+	low, lowest := eventtime.Max, eventtime.Max
 	for _, p := range l.partitions {
 		if p.status == connector.Waiting || p.status == connector.Ready {
 			low = min(low, p.w)
 		}
+		if p.status != connector.Finished {
+			lowest = min(lowest, p.w)
+		}
 	}
 	l.low.Store(int64(low))
+	l.lowest.Store(int64(lowest))
 	if readBatch && low.Finite() {
 		l.history[l.batches%leadBatches] = low
 		l.batches++
@@ -99,7 +110,7 @@ func (l *lane) measure(readBatch bool) {
 
 // announce wakes the workers that may have been waiting for this lane.
 func (l *lane) announce() {
-	low := eventtime.Time(l.low.Load())
+	low := [2]int64{l.low.Load(), l.lowest.Load()}
 	if low == l.announced {
 		return
 	}

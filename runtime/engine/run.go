@@ -32,6 +32,7 @@ type Run struct {
 
 	fullQueues  atomic.Int32
 	outboxBytes atomic.Int64
+	heldBytes   atomic.Int64
 
 	checkpoints uint64           // the number of the last
 	delta       checkpoint.Delta // the changes that are no worker's

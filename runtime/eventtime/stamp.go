@@ -63,3 +63,6 @@ type Row struct {
 	Time  Time
 	Stamp Stamp
 }
+
+// SubIndex returns the Index of the i-th row that is made from a row with the given one.
+func SubIndex(parent uint32, i int) uint32 { return parent<<16 + uint32(i) + 1 }

@@ -22,3 +22,9 @@ func (k *Keeper) Keep(s string) string {
 	k.chunk = append(k.chunk, s...)
 	return unsafe.String(&k.chunk[len(k.chunk)-len(s)], len(s))
 }
+
+// KeepBytes is Keep for bytes, which must not be changed.
+func (k *Keeper) KeepBytes(b []byte) []byte {
+	kept := k.Keep(unsafe.String(unsafe.SliceData(b), len(b)))
+	return unsafe.Slice(unsafe.StringData(kept), len(kept))
+}

@@ -17,6 +17,7 @@ type Table[V any] struct {
 	slots   []uint64 // open addressing: the low half of a key's hash, then its entry's index plus one
 	entries []entry[V]
 	arena   []byte   // long keys, each after its length; their entries hold the offset
+	garbage int      // bytes of the arena that deleted keys take
 	changed []uint64 // a bit for each entry
 	touched uint64   // keeps the loads that warm the cache from being optimized away
 }
@@ -51,9 +52,18 @@ func (t *Table[V]) AtText(text string) *V {
 }
 
 // At returns the key's value, adding a zero one if there is none.
-func (t *Table[V]) At(k Key) *V {
+func (t *Table[V]) At(k Key) *V { return &t.entries[t.Index(k)].value }
+
+// Value returns the value at an index.
+func (t *Table[V]) Value(index int) *V { return &t.entries[index].value }
+
+// Touch counts the entry at an index as visited.
+func (t *Table[V]) Touch(index int) { t.track(uint32(index)) }
+
+// Index is At, but returns the entry's index.
+func (t *Table[V]) Index(k Key) int {
 	if len(t.entries) == cap(t.entries) {
-		t.grow()
+		t.resize(max(2*len(t.slots), 8))
 	}
 	slot := t.slot(k)
 	if *slot == 0 {
@@ -62,7 +72,7 @@ func (t *Table[V]) At(k Key) *V {
 	}
 	index := uint32(*slot) - 1
 	t.track(index)
-	return &t.entries[index].value
+	return int(index)
 }
 
 // slot returns the key's slot, or the empty one where it belongs.
@@ -101,12 +111,14 @@ func (t *Table[V]) Changed(yield func(Key, *V) bool) {
 
 // Load is At for a value that comes from the store, and so has not changed.
 func (t *Table[V]) Load(k Key) *V {
-	v := t.At(k)
-	if index := uint32(*t.slot(k)) - 1; t.Tracked {
-		t.changed[index/64] &^= 1 << (index % 64)
+	index := t.Index(k)
+	if t.Tracked {
+		t.untrack(index)
 	}
-	return v
+	return t.Value(index)
 }
+
+func (t *Table[V]) untrack(index int) { t.changed[index/64] &^= 1 << (index % 64) }
 
 // Keys yields the keys, in the order of their entries.
 func (t *Table[V]) Keys(yield func(Key) bool) {
@@ -132,7 +144,7 @@ func (t *Table[V]) add(k Key) {
 	hi := k.hi
 	if hi >= longKey {
 		hi = longKey | uint64(len(t.arena))
-		t.arena = append(binary.LittleEndian.AppendUint32(t.arena, uint32(k.hi)), k.Text()...)
+		t.arena = appendLong(t.arena, k.Text())
 	}
 	t.entries = append(t.entries, entry[V]{})
 	e := &t.entries[len(t.entries)-1]
@@ -140,16 +152,22 @@ func (t *Table[V]) add(k Key) {
 	binary.LittleEndian.PutUint64(e.key[8:], hi)
 }
 
-func (t *Table[V]) grow() {
+func appendLong(arena []byte, key string) []byte {
+	return append(binary.LittleEndian.AppendUint32(arena, uint32(len(key))), key...)
+}
+
+func (t *Table[V]) resize(slots int) {
 	old := t.slots
-	t.slots = make([]uint64, max(2*len(old), 8))
+	t.slots = make([]uint64, slots)
 	room := len(t.slots) / 2
 	if t.Hot && len(t.slots) <= 4096 {
 		room = len(t.slots) / 8
 	}
 	t.entries = append(make([]entry[V], 0, room), t.entries...)
 	if t.Tracked {
-		t.changed = append(t.changed, make([]uint64, (room+63)/64-len(t.changed))...)
+		changed := make([]uint64, (room+63)/64)
+		copy(changed, t.changed)
+		t.changed = changed
 	}
 	mask := uint64(len(t.slots) - 1)
 	for _, slot := range old {
@@ -163,7 +181,7 @@ func (t *Table[V]) grow() {
 	}
 }
 
-// Entry returns the i-th key that was added, and its value.
+// Entry returns the key and value at an index. Unless some were deleted, indexes follow the order of adding.
 func (t *Table[V]) Entry(i int) (Key, *V) {
 	e := &t.entries[i]
 	lo, hi := e.words()
@@ -199,16 +217,16 @@ func (t *Table[V]) Merge(from *Table[V], indexes []uint32, merge func(into, from
 			}
 			keys[i], values[i] = from.Entry(index)
 		}
-		t.warm(keys[:n])
+		t.Warm(keys[:n])
 		for i := range n {
 			merge(t.At(keys[i]), values[i])
 		}
 	}
 }
 
-// warm loads what looking up the keys will need. The loads do not depend on each other,
+// Warm loads what looking up the keys will need. The loads do not depend on each other,
 // so a table that outgrows the CPU's caches waits for memory once and not once per key.
-func (t *Table[V]) warm(keys []Key) {
+func (t *Table[V]) Warm(keys []Key) {
 	const cachedEntries = 4096
 	if len(t.entries) < cachedEntries {
 		return
@@ -234,5 +252,5 @@ func (t *Table[V]) Reset() {
 	clear(t.slots)
 	clear(t.changed)
 	clear(t.entries)
-	t.entries, t.arena = t.entries[:0], t.arena[:0]
+	t.entries, t.arena, t.garbage = t.entries[:0], t.arena[:0], 0
 }

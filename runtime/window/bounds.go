@@ -24,8 +24,13 @@ type place struct {
 
 // floor returns the step of a grid that holds t. The grid has a line at offset.
 func floor(t eventtime.Time, step, offset time.Duration) Bounds {
-	into := modulo(modulo(time.Duration(t), step)-modulo(offset, step), step)
-	return Bounds{t.Add(-into), t.Add(step - into)}
+	past := since(t, step, offset)
+	return Bounds{t.Add(-past), t.Add(step - past)}
+}
+
+// since returns how far t is past the last line of a grid.
+func since(t eventtime.Time, step, offset time.Duration) time.Duration {
+	return modulo(modulo(time.Duration(t), step)-modulo(offset, step), step)
 }
 
 func modulo(d, step time.Duration) time.Duration {
@@ -41,4 +46,27 @@ type Tumbling struct{ Size, Offset time.Duration }
 func (s Tumbling) place(t eventtime.Time) place {
 	window := floor(t, s.Size, s.Offset)
 	return place{window, window, window.End}
+}
+
+// Sliding windows of one Size start at every multiple of Every, plus Offset.
+type Sliding struct{ Size, Every, Offset time.Duration }
+
+// Panes are cut wherever a window starts or ends, so there are at most two for each step.
+func (s Sliding) place(t eventtime.Time) place {
+	sinceStart := since(t, s.Every, s.Offset)
+	sinceEnd := modulo(sinceStart-s.Size%s.Every, s.Every)
+	toEnd := s.Every - sinceEnd
+	return place{
+		pane:    Bounds{t.Add(-min(sinceStart, sinceEnd)), t.Add(min(s.Every-sinceStart, toEnd))},
+		first:   Bounds{t.Add(toEnd - s.Size), t.Add(toEnd)},
+		lastEnd: t.Add(s.Size - sinceStart),
+	}
+}
+
+// Cumulative windows share the start of a tumbling one, and end at each Every within it.
+type Cumulative struct{ Size, Every, Offset time.Duration }
+
+func (s Cumulative) place(t eventtime.Time) place {
+	period, pane := floor(t, s.Size, s.Offset), floor(t, s.Every, s.Offset)
+	return place{pane, Bounds{period.Start, pane.End}, period.End}
 }

@@ -17,7 +17,7 @@ type Funcs[A any] struct {
 	// Fire makes the row of one key and window.
 	Fire func(key string, acc *A, window stream.Window)
 	// Rank, if set, follows the calls to Fire for all keys of a window, which one worker then owns.
-	Rank func(window stream.Window)
+	Rank func()
 }
 
 // Options are what any kind of window may have.
@@ -100,7 +100,7 @@ func (h *head[A]) At(key string) *A {
 
 // turn is At for a row that is late or belongs in another piece.
 func (h *head[A]) turn(key string) *A {
-	w, where := h.row.Stamp.W, h.shape.place(h.row.Time)
+	w, where := h.row.Stamp.W, h.partial.place(h.row.Time, h.shape)
 	if w >= h.closes(where.lastEnd) {
 		h.port.CountLate()
 		return nil

@@ -45,6 +45,14 @@ func (list *pieces[A]) at(where place, from eventtime.Time, spare func() *piece[
 	return (*list)[i]
 }
 
+// place is Shape.place, which it spares if a piece has the answer.
+func (list pieces[A]) place(t eventtime.Time, shape Shape) place {
+	if i := sort.Search(len(list), func(i int) bool { return list[i].pane.End > t }); i < len(list) && list[i].pane.Start <= t {
+		return list[i].place
+	}
+	return shape.place(t)
+}
+
 // within returns the pieces whose panes lie in a span.
 func (list pieces[A]) within(span Bounds) pieces[A] {
 	list = list[sort.Search(len(list), func(i int) bool { return list[i].pane.End > span.Start }):]

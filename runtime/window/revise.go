@@ -34,10 +34,10 @@ func (o *owner[A]) rank(f *firing[A], preview bool) {
 	case o.Rank == nil:
 	case o.tracks(f, preview):
 		o.port.Show(preview)
-		o.Rank(f.window)
+		o.Rank()
 		o.replace(f.End, state.KeyOf(""))
 	default:
-		o.Rank(f.window)
+		o.Rank()
 	}
 }
 

@@ -99,13 +99,15 @@ func (t *tree) undefined(name string, isQualifier bool) (cause, fix string) {
 	base, _ := strings.CutSuffix(name, "If")
 	switch _, isAggregate := aggregates[base]; {
 	case isAggregate:
-		return name + " is an aggregate, which cannot be used here", "aggregates go in the select of a stream with a window, not within each other; having names the output field"
+		return name + " is an aggregate, which cannot be used here", "aggregates go in the select of a stream with a window or a ttl, not within each other; having names the output field"
 	case name == "window":
 		return "there is no window here", "window.Start and window.End are for the select and having of a stream with a window, outside aggregates"
+	case name == "item":
+		return "there is no item here", "item is for the select of a stream with flatten"
 	case name == "rowtime":
 		return "rowtime is what this expression gives", "name the field that holds the event's time"
 	case s.grouped != nil && (name == "event" || t.field(s.grouped.In, name) != nil):
-		return name + " is not part of the key, so a window has many of it", "add it to key, or aggregate it, as in sum(" + name + ") or last(" + name + ")"
+		return name + " is not part of the key, so a row sums up many of it", "add it to key, or aggregate it, as in sum(" + name + ") or last(" + name + ")"
 	case name == "null" || name == "NULL":
 		return "undefined: " + name, "write nil"
 	case isQualifier && name == strings.ToLower(name) && len(name) > 1 && !slices.ContainsFunc(t.known(), func(k string) bool { return strings.EqualFold(k, name) }):

@@ -23,7 +23,7 @@ type Expr struct {
 	Leaks  bool   // it hands something borrowed to code that may keep it
 }
 
-// A Part is a piece of an expression: Code, Field, Event, RowTime, Window, *KeyPart, *Aggregate, types.Object or Cond.
+// A Part is a piece of an expression: Code, Field, Event, Item, RowTime, Window, *KeyPart, *Aggregate, types.Object or Cond.
 type Part any
 
 type (
@@ -33,6 +33,8 @@ type (
 	Field string
 	// Event is the pointer to the input.
 	Event struct{}
+	// Item is the element that flatten is at.
+	Item struct{}
 	// RowTime is the row's time attribute.
 	RowTime struct{}
 	// Window is the bounds of the row's window.

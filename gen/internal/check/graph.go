@@ -28,7 +28,7 @@ func (c *checker) graph() {
 	for _, def := range c.job.Spec.Streams {
 		s := &Stream{Spec: def}
 		s.Out = c.declare(&Feed{Name: def.Name.Value, Stream: s})
-		if s.IsStep() || def.Broken {
+		if def.Window != nil || def.Broken {
 			s.Late = c.declare(&Feed{Name: def.Name.Value + ".late", Stream: s})
 		}
 		streams = append(streams, s)
@@ -69,7 +69,7 @@ func (c *checker) visit(s *Stream) {
 
 	if s.Spec.Type.IsSet() {
 		s.Out.Type = c.structType(s.Spec.Type)
-	} else if known && !s.IsStep() && !s.Spec.Broken && len(s.Spec.Select) == 0 {
+	} else if known && !s.IsAggregated() && !s.Spec.Broken && len(s.Spec.Select) == 0 {
 		s.Out.Type = s.In
 	}
 	if !known {
@@ -80,6 +80,7 @@ func (c *checker) visit(s *Stream) {
 		c.onWire(s.Late)
 	}
 	c.stream(s)
+	c.checkUpdates(s)
 }
 
 // input adds one name of from to the stream, and reports whether its type is known and fits.

@@ -37,12 +37,6 @@ type Feed struct {
 // IsRead reports whether any stream or sink reads the feed.
 func (f *Feed) IsRead() bool { return len(f.Streams)+len(f.Sinks) > 0 }
 
-// IsUpdating reports whether a row of the feed may replace an earlier one.
-func (f *Feed) IsUpdating() bool { return false }
-
-// Deletes reports whether a row of the feed may stop existing.
-func (f *Feed) Deletes() bool { return false }
-
 // A Source is a checked spec.Source.
 type Source struct {
 	Spec         *spec.Source
@@ -60,13 +54,21 @@ type Stream struct {
 	Out, Late  *Feed
 	Where      *Expr
 	Key        []*KeyPart
+	Flatten    *Expr
+	Item       types.Type // an element of Flatten
 	Aggregates []*Aggregate
 	Select     []*Assignment // none if the input passes through
 	Having     *Expr
+	Top        *Top
 }
 
 // IsStep reports whether the stream holds state.
-func (s *Stream) IsStep() bool { return s.Spec.Window != nil }
+func (s *Stream) IsStep() bool {
+	return s.Spec.Operation() != spec.None && s.Spec.Operation() != spec.Flatten
+}
+
+// IsAggregated reports whether the stream's rows are made from accumulators.
+func (s *Stream) IsAggregated() bool { return s.IsStep() && s.Spec.Operation() != spec.Dedup }
 
 // A KeyPart is one named part of a stream's key.
 type KeyPart struct {
@@ -106,11 +108,19 @@ func Check(s *spec.Job, pkg *load.Package, mistakes *diag.List) *Job {
 func (c *checker) report(at spec.Text, cause, fix string) { c.mistakes.Add(at.Mistake(cause, fix)) }
 
 // InputExprs returns the expressions that are evaluated for a row as it comes in.
-func (s *Stream) InputExprs() []*Expr {
-	exprs := []*Expr{s.Where}
+func (s *Stream) InputExprs() []*Expr { return append(s.HeadExprs(), s.AggregateExprs()...) }
+
+// HeadExprs returns those of InputExprs that decide where the row goes.
+func (s *Stream) HeadExprs() []*Expr {
+	exprs := []*Expr{s.Where, s.Flatten}
 	for _, key := range s.Key {
 		exprs = append(exprs, key.Expr)
 	}
+	return present(exprs)
+}
+
+// AggregateExprs returns the rest of InputExprs.
+func (s *Stream) AggregateExprs() (exprs []*Expr) {
 	for _, a := range s.Aggregates {
 		exprs = append(exprs, a.If)
 		for _, in := range a.Inputs {

@@ -15,6 +15,7 @@ import (
 type scope struct {
 	row     types.Type // its fields, and event
 	decoded bool       // the row is as a source decoded it, so a field that no record fills is a mistake
+	item    types.Type // nil outside flatten
 	rowtime bool
 	window  bool
 	grouped *Stream // its keys and aggregates
@@ -73,6 +74,8 @@ func (t *tree) declareName(name string) {
 	switch {
 	case name == "event" && s.grouped == nil:
 		t.declareVar(name, types.NewPointer(s.row), Event{})
+	case name == "item" && s.item != nil:
+		t.declareVar(name, s.item, Item{})
 	case name == "rowtime" && s.rowtime:
 		t.declareVar(name, t.Imports["time"].Scope().Lookup("Time").Type(), RowTime{})
 	case name == "window" && s.window:

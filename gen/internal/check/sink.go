@@ -9,7 +9,6 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/rowgen"
 	"github.com/streamgen/streamgen/gen/internal/shape"
 	"github.com/streamgen/streamgen/spec"
-	"github.com/streamgen/streamgen/spec/diag"
 )
 
 // A Sink is a checked spec.Sink.
@@ -67,20 +66,20 @@ func (c *checker) sink(def *spec.Sink) {
 
 func (c *checker) sinkKey(s *Sink) (key []Path) {
 	for _, name := range s.Spec.Key {
-		if path := c.field(s.From.Type, name.Value); path != nil {
+		if path := c.outputField(s.From.Type, name); path != nil {
 			key = append(key, path)
-		} else {
-			c.report(name, fmt.Sprintf("%s has no field %s", c.typeName(s.From.Type), name.Value), diag.Suggest(name.Value, c.fieldNames(s.From.Type)))
 		}
 	}
 	// Rows that only accumulate are keyed on Kafka by the stream's key alone, so that one key's windows stay in order.
-	byRow := s.IsDatabase() || s.From.Deletes() || s.IsStore() && s.From.IsUpdating()
-	found := rowKeyOf(s.From)
+	byRow := s.IsDatabase() || s.Deletes() || s.IsStore() && s.From.IsUpdating()
+	found := rowKeyOf(s.From, byRow)
 	switch {
 	case len(s.Spec.Key) > 0 || !byRow && !s.IsStore():
 		return key
-	case byRow && found.lacks == "":
+	case byRow && found.lacks == "" && (len(found.key)+len(found.window) > 0 || !s.IsStore()):
 		return slices.Concat(found.key, found.window)
+	case byRow && found.lacks == "":
+		c.report(s.Spec.Name, "this sink needs a key, but "+s.From.Name+" has one row for the whole input", `select a constant field, as in Name: '"total"', and add key: [Name] here`)
 	case !byRow && !found.lacksKey:
 		return found.key
 	case len(*c.mistakes) == 0: // else a mistake upstream may be why
@@ -89,15 +88,16 @@ func (c *checker) sinkKey(s *Sink) (key []Path) {
 	return nil
 }
 
-func rowKeyOf(f *Feed) rowKey {
+// rowKeyOf returns the fields that hold the key of the feed's stream. Under top, byRow asks for those of its place in the ranking.
+func rowKeyOf(f *Feed, byRow bool) rowKey {
 	s := f.Stream
 	switch {
-	case s == nil || f == s.Late || len(s.From) != 1 && !s.IsStep():
+	case s == nil || f == s.Late || len(s.From) != 1 && !s.IsStep() || s.Flatten != nil:
 		return rowKey{lacks: f.Name + " has no key"}
 	case s.IsStep():
-		return s.ownKey()
+		return s.ownKey(byRow)
 	}
-	k := rowKeyOf(s.From[0])
+	k := rowKeyOf(s.From[0], byRow)
 	if !s.Spec.Type.IsSet() {
 		return k
 	}
@@ -118,14 +118,27 @@ func rowKeyOf(f *Feed) rowKey {
 	return k
 }
 
-func (s *Stream) ownKey() (k rowKey) {
+func (s *Stream) ownKey(byRow bool) (k rowKey) {
 	if s.Spec.Window != nil {
 		if k.window = s.windowField(); k.window == nil {
 			k.lacks = "no field of " + s.Out.Name + " is window.End, bare or through a Unix method that is fine enough"
 		}
 	}
+	if s.Top != nil && s.Top.Rank != nil && byRow {
+		for _, part := range s.Top.Per {
+			k.key = append(k.key, part.Expr.Bare)
+		}
+		k.key = append(k.key, s.Top.Rank)
+		return k
+	}
 	for _, part := range s.Key {
-		i := slices.IndexFunc(s.Select, func(a *Assignment) bool { return len(a.Value.Parts) == 1 && a.Value.Parts[0] == part })
+		if !s.Spec.Type.IsSet() && part.Expr.Bare != nil { // dedup passes its input through
+			k.key = append(k.key, part.Expr.Bare)
+			continue
+		}
+		i := slices.IndexFunc(s.Select, func(a *Assignment) bool {
+			return len(a.Value.Parts) == 1 && a.Value.Parts[0] == part || !s.IsAggregated() && a.Value.Source == part.Expr.Source
+		})
 		if i < 0 {
 			return rowKey{lacks: fmt.Sprintf("no field of %s is a copy of its key's %s", s.Out.Name, part.Name), lacksKey: true}
 		}

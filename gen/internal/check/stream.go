@@ -6,8 +6,8 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/spec"
-	"github.com/streamgen/streamgen/spec/diag"
 )
 
 // stream checks the expressions of a stream whose input type is known.
@@ -15,28 +15,56 @@ func (c *checker) stream(s *Stream) {
 	def := s.Spec
 	s.Where = c.parse(def.Where, s.perRow()).condition()
 	keyed := c.key(s, s.perRow())
-	switch {
-	case def.Broken:
-		return
-	case len(def.Key) > 0 && !s.IsStep():
-		c.report(def.Key[0].Expr, "a key does nothing without a window", "add one, as in window: {tumbling: 1m}, or remove the key")
-		return
-	case s.IsStep() && !def.Type.IsSet():
-		c.report(def.Name, "a stream with a window needs a type for its rows", "add type, naming a struct, and select")
-	case len(def.Select) > 0 && !def.Type.IsSet():
-		c.report(def.Select[0].Name, "select needs a type whose fields it fills", "add type, naming a struct")
-	}
-	if s.Out.Type == nil {
+	if def.Broken || !c.operation(s) || s.Out.Type == nil {
 		return
 	}
+	if def.Top != nil {
+		c.top(s)
+	}
+	before := len(*c.mistakes)
 	if def.Type.IsSet() && keyed {
-		in := scope{row: s.In, rowtime: true} // a copy of an empty field does no harm
-		if s.IsStep() {
-			in = scope{grouped: s, rowtime: true, window: true}
+		in := scope{row: s.In, item: s.Item, rowtime: true} // a copy of an empty field does no harm
+		if s.IsAggregated() {
+			in = scope{grouped: s, rowtime: true, window: def.Window != nil}
 		}
 		c.outputs(s, in)
 	}
-	s.Having = c.parse(def.Having, scope{row: s.Out.Type, rowtime: true, window: s.IsStep()}).condition()
+	if def.Operation() == spec.Running && len(s.Aggregates) == 0 && keyed && len(*c.mistakes) == before {
+		c.report(def.TTL.At, "a ttl with no dedup makes a running aggregate, but select has no aggregate", "add one, such as count(), or add dedup: true")
+	}
+	s.Having = c.parse(def.Having, scope{row: s.Out.Type, rowtime: true, window: def.Window != nil}).condition()
+}
+
+// operation reports whether the stream has what its operation needs.
+func (c *checker) operation(s *Stream) bool {
+	def, before := s.Spec, len(*c.mistakes)
+	switch op := def.Operation(); {
+	case def.Type.IsSet():
+	case s.IsAggregated() || op == spec.Flatten:
+		c.report(def.Name, "this stream makes new rows, so it needs a type for them", "add type, naming a struct, and select")
+	case len(def.Select) > 0:
+		c.report(def.Select[0].Name, "select needs a type whose fields it fills", "add type, naming a struct")
+	}
+	if s.IsStep() && def.Operation() != spec.FixedWindows {
+		if err := bingen.Storable(s.In, c.Types); err != nil {
+			c.report(def.Name, "this stream must store the events that wait for their turn, but "+err.Error(), "put a stream in between that selects plain fields")
+		}
+	}
+	t := c.parse(def.Flatten, s.perRow())
+	if s.Flatten = t.value(); s.Flatten != nil {
+		switch list := s.Flatten.Type.Underlying().(type) {
+		case *types.Slice:
+			s.Item = list.Elem()
+		case *types.Array:
+			s.Item = list.Elem()
+		default:
+			t.blame(t.root, "flatten takes a slice or an array, but this is "+c.typeName(s.Flatten.Type), "name a field that is one")
+		}
+		if s.Item != nil {
+			t.spells(t.root, s.Item)
+		}
+	}
+	return len(*c.mistakes) == before
 }
 
 // perRow is the scope of what filters, keys or aggregates the stream's input.
@@ -45,44 +73,49 @@ func (s *Stream) perRow() scope { return scope{row: s.In, decoded: areDecoded(s.
 // key reports whether all parts of the key are right.
 func (c *checker) key(s *Stream, in scope) bool {
 	for _, def := range s.Spec.Key {
-		t := c.parse(def.Expr, in)
-		e := t.value()
-		if e == nil {
-			continue
-		}
-		name := def.Name.Value
-		if name == def.Expr.Value && e.Bare != nil {
-			name = e.Bare.Last().Name()
-		}
-		switch elem, _ := Deref(e.Type); {
-		case !isKeyable(elem):
-			t.blame(t.root, fmt.Sprintf("a key must be %s, but this is %s", takesKeyable, c.typeName(e.Type)), "list the fields that identify it instead")
-		case !t.spells(t.root, e.Type):
-		case slices.ContainsFunc(s.Key, func(k *KeyPart) bool { return k.Name == name }):
-			t.blame(t.root, "the key already has a part named "+name, "remove one, or name it, as in {Other: "+e.Source+"}")
-		default:
-			s.Key = append(s.Key, &KeyPart{name, e})
-		}
+		s.Key = c.keyPart(s.Key, def, in)
 	}
 	return len(s.Key) == len(s.Spec.Key)
+}
+
+// keyPart adds a part to a key, unless it has a mistake.
+func (c *checker) keyPart(key []*KeyPart, def spec.Binding, in scope) []*KeyPart {
+	t := c.parse(def.Expr, in)
+	e := t.value()
+	if e == nil {
+		return key
+	}
+	name := def.Name.Value
+	if name == def.Expr.Value && e.Bare != nil {
+		name = e.Bare.Last().Name()
+	}
+	switch elem, _ := Deref(e.Type); {
+	case !isKeyable(elem):
+		t.blame(t.root, fmt.Sprintf("a key must be %s, but this is %s", takesKeyable, c.typeName(e.Type)), "list the fields that identify it instead")
+	case !t.spells(t.root, e.Type):
+	case slices.ContainsFunc(key, func(k *KeyPart) bool { return k.Name == name }):
+		t.blame(t.root, "the key already has a part named "+name, "remove one, or name it, as in {Other: "+e.Source+"}")
+	default:
+		return append(key, &KeyPart{name, e})
+	}
+	return key
 }
 
 // outputs gives every field of the output type a value.
 func (c *checker) outputs(s *Stream, in scope) {
 	var chosen []Path
 	misnamed := false
+	if s.Top != nil && s.Spec.Top.Rank.IsSet() {
+		if misnamed = s.Top.Rank == nil; !misnamed {
+			chosen = append(chosen, s.Top.Rank)
+		}
+	}
 	for _, def := range s.Spec.Select {
-		field := c.field(s.Out.Type, def.Name.Value)
-		switch {
-		case field == nil:
-			misnamed = true
-			c.report(def.Name, fmt.Sprintf("%s has no field %s", c.typeName(s.Out.Type), def.Name.Value), diag.Suggest(def.Name.Value, c.fieldNames(s.Out.Type)))
-		case slices.ContainsFunc(field[:len(field)-1], func(v *types.Var) bool { _, is := Deref(v.Type()); return is }):
-			misnamed = true
-			c.report(def.Name, def.Name.Value+" lies behind an embedded pointer", "embed the struct itself, without *")
-		default:
+		if field := c.outputField(s.Out.Type, def.Name); field != nil {
 			chosen = append(chosen, field)
 			c.assign(s, field, c.parse(def.Expr, in))
+		} else {
+			misnamed = true
 		}
 	}
 	for _, field := range c.fields(s.Out.Type, nil) {

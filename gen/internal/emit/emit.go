@@ -69,7 +69,9 @@ func File(p *plan.Plan) ([]byte, error) {
 	}
 	for _, s := range p.Streams {
 		if i := slices.IndexFunc(p.Steps, func(step plan.Step) bool { return step.Stream == s }); i >= 0 {
-			e.window(p.Steps[i])
+			e.step(p.Steps[i])
+		} else if s.Flatten != nil {
+			e.flatten(s)
 		} else {
 			e.stateless(s)
 		}

@@ -41,6 +41,8 @@ func (f frame) part(part check.Part) jen.Code {
 		return f.local(f.row).Dot(string(p))
 	case check.Event:
 		return f.local(f.row)
+	case check.Item:
+		return jen.Parens(jen.Op("*").Add(f.local("item")))
 	case check.RowTime:
 		return f.local("rowtime")
 	case check.Window:
@@ -87,11 +89,15 @@ func (f frame) unless(condition *check.Expr, key string) jen.Code {
 }
 
 // rowtime declares the local of that name, if any of the expressions use it.
-func (e *emitter) rowtime(exprs []*check.Expr) jen.Code {
+func (e *emitter) rowtime(s *check.Stream, exprs []*check.Expr) jen.Code {
 	if !slices.ContainsFunc(exprs, func(x *check.Expr) bool { return x.Uses(check.RowTime{}) }) {
 		return jen.Null()
 	}
-	return e.local("rowtime").Op(":=").Add(e.w("Time")).Dot("UTC").Call()
+	code := e.local("rowtime").Op(":=").Add(e.w("Time")).Dot("UTC").Call()
+	if w := s.Spec.Window; w != nil && w.Zone != "" {
+		code.Dot("In").Call(e.json.Zone(w.Zone))
+	}
+	return code
 }
 
 // convert gives a value the wanted type, unless it has it.

@@ -6,6 +6,7 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/gen/internal/names"
 	"github.com/streamgen/streamgen/gen/internal/plan"
+	"github.com/streamgen/streamgen/spec"
 )
 
 // job declares the constructor, the worker and, where it is wanted, main.
@@ -76,7 +77,9 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 
 func (e *emitter) stepDef(s plan.Step) jen.Code {
 	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
-	if !s.Cascaded {
+	if w := s.Spec.Window; w != nil && w.Early > 0 {
+		def = append(def, keyed("Early", e.duration(w.Early)))
+	} else if s.Spec.Operation() == spec.FixedWindows && !s.Cascaded {
 		def = append(def, keyed("Previewed", jen.True()))
 	}
 	return jen.Values(def...)

@@ -19,7 +19,7 @@ func (e *emitter) put(s *check.Sink, row jen.Code) jen.Code {
 	if s.IsDatabase() {
 		forms = append(forms, keyed("Columns", jen.Id(e.rows.Encoder(name+" columns", wire, rowgen.Columns(wire)))))
 	}
-	if s.From.Deletes() {
+	if s.Deletes() {
 		key := *wire
 		key.Fields = s.Key
 		forms = append(forms, keyed("KeyJSON", jen.Id(e.json.Encoder(&key))))

@@ -12,7 +12,7 @@ import (
 // stateless declares the method of a stream that filters and reshapes rows one at a time.
 func (e *emitter) stateless(s *check.Stream) {
 	in := e.over("in")
-	body := []jen.Code{e.rowtime(slices.Concat(s.InputExprs(), s.OutputExprs())), in.unless(s.Where, "where")}
+	body := []jen.Code{e.rowtime(s, slices.Concat(s.InputExprs(), s.OutputExprs())), in.unless(s.Where, "where")}
 	e.inlet(s, append(body, in.makeRow(s)...))
 }
 
@@ -22,20 +22,25 @@ func (e *emitter) inlet(s *check.Stream, body []jen.Code) {
 }
 
 // makeRow makes the stream's row, and hands it on if it passes having.
-func (f frame) makeRow(s *check.Stream) (code []jen.Code) {
-	row := f.row
+func (f frame) makeRow(s *check.Stream) []jen.Code {
+	code, row := f.buildRow(s)
+	return append(code, f.forward(s.Out, f.local(row))...)
+}
+
+// buildRow makes the row, in the local that it names, and returns from the function if it fails having.
+func (f frame) buildRow(s *check.Stream) (code []jen.Code, row string) {
+	row = f.row
 	if s.Spec.Type.IsSet() {
 		row = "out"
 		field := f.field(s.Out.Name+" row", f.names.Type(s.Out.Type))
-		if len(s.Select) > 0 || s.Out.IsRead() || s.Having.Uses(check.Event{}) || s.Having != nil && len(s.Having.Reads) > 0 {
+		if len(s.Select) > 0 || s.Top != nil || s.Out.IsRead() || s.Having.Uses(check.Event{}) || s.Having != nil && len(s.Having.Reads) > 0 {
 			code = append(code, f.local(row).Op(":=").Op("&").Add(f.w(field)))
 		}
 		for _, a := range s.Select {
 			code = append(code, f.assign(s, a)...)
 		}
 	}
-	code = append(code, f.over(row).unless(s.Having, "having"))
-	return append(code, f.forward(s.Out, f.local(row))...)
+	return append(code, f.over(row).unless(s.Having, "having")), row
 }
 
 func (f frame) assign(s *check.Stream, a *check.Assignment) []jen.Code {

@@ -1,46 +1,26 @@
 package emit
 
 import (
+	"time"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/gen/internal/plan"
+	"github.com/streamgen/streamgen/spec"
 )
 
-// window declares the two halves of a windowed stream: adding a row, and making the row of a key and window.
-func (e *emitter) window(step plan.Step) {
-	s, name := step.Stream, step.Out.Name
-	accType, aggregates := e.accumulatorType(step)
-	operator := e.field(name, jen.Op("*").Add(e.rt("window", "Fixed")).Types(jen.Id(accType)))
-	fire := e.members.Global(methodName("fire", name))
-	e.wiring = append(e.wiring, e.w(operator).Op("=").Add(e.rt("window", "NewFixed")).Call(
-		e.w("Port").Call(jen.Lit(name)), e.rt("window", "Tumbling").Values(keyed("Size", e.duration(s.Spec.Window.Size))), e.rt("window", "Options").Values(),
-		e.rt("window", "Funcs").Types(jen.Id(accType)).Add(lines(
-			keyed("Merge", jen.Parens(jen.Op("*").Id(accType)).Dot("merge")), keyed("Code", jen.Parens(jen.Op("*").Id(accType)).Dot("code")), keyed("Fire", e.w(fire))))))
-
-	f := frame{emitter: e, row: "in", aggregates: aggregates}
-	build, key := f.keyBytes(s.Key)
-	body := append([]jen.Code{e.noPreviews(step), e.rowtime(s.InputExprs()), f.unless(s.Where, "where")}, build...)
+// fixedWindows declares the two halves of the stream: adding a row, and making the row of a key and window.
+func (e *emitter) fixedWindows(s plan.Step) {
+	a := e.aggregation(s)
+	operator := e.field(s.Out.Name, jen.Op("*").Add(e.rt("window", "Fixed")).Types(jen.Id(a.typ)))
+	body, key := e.head(s, s.InputExprs())
 	body = append(body,
 		e.local("acc").Op(":=").Add(e.w(operator)).Dot("At").Call(key),
-		jen.If(e.local("acc").Op("==").Nil()).Block(append(e.late(s), jen.Return())...))
-	for _, a := range s.Aggregates {
-		body = append(body, f.add(a))
-	}
-	e.inlet(s, body)
-
-	body, f.keys = e.keyParts(s)
-	e.method(fire, "makes the row of streams."+name+" for one key and window.",
-		[]jen.Code{e.local("key").String(), e.local("acc").Op("*").Id(accType), e.local("win").Add(e.rt("stream", "Window"))},
-		append(append(body, e.rowtime(s.OutputExprs())), f.makeRow(s)...))
-}
-
-// noPreviews keeps a window upstream from feeding the step with rows that are not final.
-func (e *emitter) noPreviews(s plan.Step) jen.Code {
-	if !s.Cascaded {
-		return jen.Null()
-	}
-	return jen.If(e.w("Preview")).Block(jen.Return())
+		jen.If(e.local("acc").Op("==").Nil()).Block(append(e.late(s.Stream), jen.Return())...))
+	e.inlet(s.Stream, append(body, a.adds()...))
+	a.firing()
+	e.wiring = append(e.wiring, e.w(operator).Op("=").Add(e.rt("window", "NewFixed")).Call(e.port(s), e.shape(s.Stream), e.windowOptions(s), a.windowFuncs()))
 }
 
 // late hands the input to whatever reads STREAM.late, or else keeps it aside.
@@ -49,4 +29,45 @@ func (e *emitter) late(s *check.Stream) []jen.Code {
 		return e.forward(s.Late, e.local("in"))
 	}
 	return []jen.Code{e.output(s.Late.Name, s.In).Dot("Put").Call(e.local("in"))}
+}
+
+func (e *emitter) shape(s *check.Stream) jen.Code {
+	w := s.Spec.Window
+	kind := map[spec.WindowKind]string{spec.Tumbling: "Tumbling", spec.Sliding: "Sliding", spec.Cumulative: "Cumulative"}[w.Kind]
+	fields := []jen.Code{keyed("Size", e.duration(w.Size))}
+	if w.Months > 0 {
+		kind, fields[0] = "Months", keyed("N", jen.Lit(w.Months))
+	}
+	if w.Every > 0 {
+		fields = append(fields, keyed("Every", e.duration(w.Every)))
+	}
+	offset := w.Offset
+	if zone, _ := time.LoadLocation(w.Zone); !w.FollowsWallClock() {
+		// It still starts on the zone's hours. The date is fixed, so that generating again never moves a window.
+		_, east := time.Date(2025, 1, 1, 0, 0, 0, 0, zone).Zone()
+		offset = (offset - time.Duration(east)*time.Second) % w.Size
+	}
+	if offset != 0 {
+		fields = append(fields, keyed("Offset", e.duration(offset)))
+	}
+	shape := e.rt("window", kind).Values(fields...)
+	if w.FollowsWallClock() {
+		return e.rt("window", "Local").Values(keyed("Shape", shape), keyed("Zone", e.json.Zone(w.Zone)))
+	}
+	return shape
+}
+
+func (e *emitter) windowOptions(s plan.Step) jen.Code {
+	var options []jen.Code
+	w := s.Spec.Window
+	if w.Zone != "" {
+		options = append(options, keyed("Zone", e.json.Zone(w.Zone)))
+	}
+	if w.Lateness > 0 {
+		options = append(options, keyed("Lateness", e.duration(w.Lateness)))
+	}
+	if s.Out.DeletesDownstream() {
+		options = append(options, keyed("Deletes", jen.True()))
+	}
+	return e.rt("window", "Options").Values(options...)
 }

@@ -141,7 +141,7 @@ func (d *decoder) readInline(t tagged, dst place, marks []mark) jen.Code {
 	case t.Kind == shape.Time && t.tag.Unit != 0:
 		return d.primitive("Epoch", dst.address(), d.unit(t.tag.Unit))
 	case t.Kind == shape.Time:
-		return d.primitive("Time", dst.address(), jen.Lit(t.tag.Layout), d.zone(t.tag.Zone))
+		return d.primitive("Time", dst.address(), jen.Lit(t.tag.Layout), d.Zone(t.tag.Zone))
 	case t.tag.Decimal >= 0:
 		return d.primitive("Decimal", dst.address(), jen.Lit(t.tag.Decimal))
 	}

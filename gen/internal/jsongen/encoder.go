@@ -187,7 +187,7 @@ func (e *encoder) writeTime(tag shape.Tag, src place) []jen.Code {
 	case tag.Unit != 0:
 		return e.call(e.scalar("AppendEpoch"), src.value(), e.unit(tag.Unit))
 	case tag.Layout != "":
-		return e.call(e.wire("AppendLayout"), src.value(), jen.Lit(tag.Layout), e.zone(tag.Zone))
+		return e.call(e.wire("AppendLayout"), src.value(), jen.Lit(tag.Layout), e.Zone(tag.Zone))
 	}
 	return e.try(e.wire("AppendTime"), src.value())
 }

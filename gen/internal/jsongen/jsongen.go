@@ -81,7 +81,7 @@ func (g *Generator) unit(unit time.Duration) *jen.Statement {
 	}[unit])
 }
 
-func (g *Generator) zone(name string) *jen.Statement {
+func (g *Generator) Zone(name string) *jen.Statement {
 	if name == "" {
 		return g.n.Qual("time", "UTC")
 	}

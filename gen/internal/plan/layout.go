@@ -10,13 +10,17 @@ import (
 	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/spec"
 )
 
 // layout fingerprints what a step's stored state depends on. Filters and output expressions are left out,
 // so that they can change. Changing the text below would make every stored state unfit.
 func layout(s Step) string {
 	var b strings.Builder
-	fmt.Fprintln(&b, slices.Sorted(slices.Values(s.Inputs)), s.Spec.Operation())
+	fmt.Fprintln(&b, slices.Sorted(slices.Values(s.Inputs)), operation(s.Spec))
+	for _, path := range s.Sent {
+		fmt.Fprintln(&b, "sent", path, structure(path.Last().Type(), nil))
+	}
 	for _, key := range s.Key {
 		fmt.Fprintln(&b, "key", tokens(key.Expr.Source), structure(key.Expr.Type, nil))
 	}
@@ -26,7 +30,20 @@ func layout(s Step) string {
 			fmt.Fprintln(&b, structure(t, nil))
 		}
 	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(b.String())))[:16]
+	return fingerprint(b.String())
+}
+
+// EventLayout fingerprints the step's input type.
+func (s Step) EventLayout() string { return fingerprint(structure(s.In, nil)) }
+
+func fingerprint(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16] }
+
+func operation(s *spec.Stream) string {
+	if w := s.Window; w != nil {
+		return fmt.Sprintf("%s %d %d %d %d %q %d %t", w.Kind, w.Size, w.Months, w.Every, w.Offset, w.Zone, w.Lateness, s.Top != nil)
+	}
+	// Each key stores its own expiry, so the ttl may change, but state kept for ever has none to go by.
+	return fmt.Sprint("dedup ", s.Dedup.IsSet(), " forever ", s.TTL.Length == 0)
 }
 
 // stored returns the aggregates in the order in which they are stored, which does not depend on that of select.

@@ -5,8 +5,10 @@ package plan
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/spec"
 )
 
 // A Plan is a job, ready to be written as code.
@@ -27,6 +29,11 @@ type Step struct {
 	Layout string
 	// Cascaded is set if there is a window upstream. Previews stop before such a step.
 	Cascaded bool
+
+	// For a step whose events go to the owner of their key.
+	Sent        []check.Path // the fields that are read there
+	SendsAll    bool
+	KeepsEvents bool // their strings reach code that may keep them
 }
 
 // maxWatched is the number of bits in which a decoder reports the fields that it saw.
@@ -47,6 +54,7 @@ func New(job *check.Job) *Plan {
 		for _, origin := range origins(s.From) {
 			step.Inputs = append(step.Inputs, origin.Name)
 		}
+		step.planExchange()
 		step.Layout = layout(step)
 		p.Steps = append(p.Steps, step)
 		for _, key := range s.Key {
@@ -58,7 +66,34 @@ func New(job *check.Job) *Plan {
 			}
 		}
 	}
+	for i, s := range p.Steps {
+		p.Steps[i].KeepsEvents = p.Kept[s.Out] || slices.ContainsFunc(s.AggregateExprs(), func(e *check.Expr) bool { return e.Leaks })
+	}
 	return p
+}
+
+// planExchange finds the fields that must travel with an event.
+func (s *Step) planExchange() {
+	exprs := s.AggregateExprs()
+	switch s.Spec.Operation() {
+	case spec.FixedWindows:
+		return
+	case spec.Dedup:
+		s.SendsAll = true
+		return
+	}
+	for _, e := range exprs {
+		s.SendsAll = s.SendsAll || e.Uses(check.Event{})
+		for _, path := range e.Reads {
+			// A pointer on the way may be nil, so what it leads to travels whole.
+			if i := slices.IndexFunc(path, func(v *types.Var) bool { _, is := check.Deref(v.Type()); return is }); i >= 0 {
+				path = path[:i+1]
+			}
+			s.Sent = append(s.Sent, path)
+		}
+	}
+	slices.SortFunc(s.Sent, func(a, b check.Path) int { return strings.Compare(a.String(), b.String()) })
+	s.Sent = slices.CompactFunc(s.Sent, slices.Equal)
 }
 
 // origins returns the outputs of the sources and steps whose rows reach the feeds with no step in between.
@@ -67,8 +102,10 @@ func origins(feeds []*check.Feed) (found []*check.Feed) {
 		next := []*check.Feed{f}
 		if f.Source != nil {
 			next[0] = f.Source.Out
-		} else if !f.Stream.IsStep() || f == f.Stream.Late {
-			next = origins(f.Stream.From)
+		} else if s := f.Stream; !s.IsStep() || f == s.Late && s.Spec.Operation() == spec.FixedWindows {
+			next = origins(s.From)
+		} else {
+			next[0] = s.Out // only the owner can tell that an event is late for a session
 		}
 		for _, origin := range next {
 			if !slices.Contains(found, origin) {
@@ -117,7 +154,7 @@ func (p *Plan) watch(feeds []*check.Feed, path check.Path, numbers bool) {
 			}
 		case f == s.Late || !s.Spec.Type.IsSet():
 			p.watch(s.From, path, numbers)
-		case !s.IsStep():
+		case !s.IsAggregated():
 			for _, a := range s.Select {
 				if path.HasPrefix(a.Field) && a.Value.Bare != nil {
 					p.watch(s.From, slices.Concat(a.Value.Bare, path[len(a.Field):]), numbers)

@@ -33,8 +33,8 @@ func NewAwkwardJob() *job2.Job {
 				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},
 			Steps: []engine2.Step{
-				{Name: "func", Inputs: []string{"type"}, Layout: "0834cc8a7e5dd566", Previewed: true},
-				{Name: "corners", Inputs: []string{"type"}, Layout: "79af23baca4fcb92", Previewed: true},
+				{Name: "func", Inputs: []string{"type"}, Layout: "2c9ed10df9de409c", Previewed: true},
+				{Name: "corners", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true},
 			},
 			Sinks: []engine2.Sink{
 				{Name: "corners"},
@@ -84,22 +84,22 @@ func wireAwkward(base *engine2.Worker) {
 	w2 := &awkwardWorker{Worker: base}
 	w2.OnBatch("type", w2.readType)
 	w2.OnInvalid("type", w2.rejectType)
+	w2.funcLateSink = engine2.NewOutput(base, "func.late", engine2.Codec[Hit]{JSON: appendHit})
+	w2.summariesSink = engine2.NewOutput(base, "summaries", engine2.Codec[Summary]{JSON: appendSummary})
 	w2.func2 = window.NewFixed(w2.Port("func"), window.Tumbling{Size: 1500 * time.Millisecond}, window.Options{}, window.Funcs[funcAcc]{
 		Merge: (*funcAcc).merge,
 		Code:  (*funcAcc).code,
 		Fire:  w2.fireFunc,
 	})
-	w2.funcLateSink = engine2.NewOutput(base, "func.late", engine2.Codec[Hit]{JSON: appendHit})
-	w2.summariesSink = engine2.NewOutput(base, "summaries", engine2.Codec[Summary]{JSON: appendSummary})
 	w2.echoesSink = engine2.NewOutput(base, "echoes", engine2.Codec[Echo]{JSON: appendEcho})
 	w2.reasonsSink = engine2.NewOutput(base, "reasons", engine2.Codec[Reason]{JSON: appendReason})
+	w2.cornersLateSink = engine2.NewOutput(base, "corners.late", engine2.Codec[Hit]{JSON: appendHit})
+	w2.cornersSink = engine2.NewOutput(base, "corners", engine2.Codec[Corner]{JSON: appendCorner})
 	w2.corners = window.NewFixed(w2.Port("corners"), window.Tumbling{Size: 24 * time.Hour}, window.Options{}, window.Funcs[cornersAcc]{
 		Merge: (*cornersAcc).merge,
 		Code:  (*cornersAcc).code,
 		Fire:  w2.fireCorners,
 	})
-	w2.cornersLateSink = engine2.NewOutput(base, "corners.late", engine2.Codec[Hit]{JSON: appendHit})
-	w2.cornersSink = engine2.NewOutput(base, "corners", engine2.Codec[Corner]{JSON: appendCorner})
 }
 
 // readType decodes a batch of sources.type. Its strings borrow from the batch.
@@ -227,7 +227,7 @@ func (w2 *awkwardWorker) toFunc(in2 *Hit) {
 	acc2.count.Add()
 }
 
-// fireFunc makes the row of streams.func for one key and window.
+// fireFunc makes the row of one key of streams.func.
 func (w2 *awkwardWorker) fireFunc(key2 string, acc2 *funcAcc, win2 stream.Window) {
 	key2 = w2.Keep(key2)
 	parts := keywire.Reader(key2)
@@ -363,7 +363,7 @@ func (w2 *awkwardWorker) toCorners(in2 *Hit) {
 	}
 }
 
-// fireCorners makes the row of streams.corners for one key and window.
+// fireCorners makes the row of one key of streams.corners.
 func (w2 *awkwardWorker) fireCorners(key2 string, acc2 *cornersAcc, win2 stream.Window) {
 	parts := keywire.Reader(key2)
 	keyFar := parts.Bool()

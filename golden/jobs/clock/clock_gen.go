@@ -32,9 +32,9 @@ func NewClockJob() *job.Job {
 				{Name: "arrivals", Open: kafka.OpenSource, Watched: []string{"n"}, Proctime: true},
 			},
 			Steps: []engine.Step{
-				{Name: "minutes", Inputs: []string{"events"}, Layout: "05cb56d33ec75a07", Previewed: true},
-				{Name: "tens", Inputs: []string{"minutes"}, Layout: "97502c1244c0fd2a"},
-				{Name: "arrived", Inputs: []string{"arrivals"}, Layout: "c33010fae0b6fa39", Previewed: true},
+				{Name: "minutes", Inputs: []string{"events"}, Layout: "6c66403cf815f179", Previewed: true},
+				{Name: "tens", Inputs: []string{"minutes"}, Layout: "a0d88232c2c1afaf"},
+				{Name: "arrived", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "table", Open: mysql.OpenSink, Table: connector.Table{
@@ -117,29 +117,29 @@ func wireClock(base *engine.Worker) {
 	w.invalidSink = engine.NewOutput(base, "invalid", engine.Codec[stream.Invalid]{JSON: appendInvalid})
 	w.OnInvalid("events", w.rejectEvents)
 	w.OnBatch("arrivals", w.readArrivals)
+	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
+	w.tableSink = engine.NewOutput(base, "table", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
+	w.fileSink = engine.NewOutput(base, "file", engine.Codec[Sum]{JSON: appendSum})
 	w.minutes = window.NewFixed(w.Port("minutes"), window.Tumbling{Size: time.Minute}, window.Options{}, window.Funcs[minutesAcc]{
 		Merge: (*minutesAcc).merge,
 		Code:  (*minutesAcc).code,
 		Fire:  w.fireMinutes,
 	})
-	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
-	w.tableSink = engine.NewOutput(base, "table", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
-	w.fileSink = engine.NewOutput(base, "file", engine.Codec[Sum]{JSON: appendSum})
 	w.smallSink = engine.NewOutput(base, "small", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
+	w.tensLateSink = engine.NewOutput(base, "tens.late", engine.Codec[Sum]{JSON: appendSum})
+	w.tensSink = engine.NewOutput(base, "tens", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
 	w.tens = window.NewFixed(w.Port("tens"), window.Tumbling{Size: 10 * time.Minute}, window.Options{}, window.Funcs[tensAcc]{
 		Merge: (*tensAcc).merge,
 		Code:  (*tensAcc).code,
 		Fire:  w.fireTens,
 	})
-	w.tensLateSink = engine.NewOutput(base, "tens.late", engine.Codec[Sum]{JSON: appendSum})
-	w.tensSink = engine.NewOutput(base, "tens", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
+	w.arrivedLateSink = engine.NewOutput(base, "arrived.late", engine.Codec[Event]{JSON: appendEvent})
+	w.arrivedSink = engine.NewOutput(base, "arrived", engine.Codec[Sum]{JSON: appendSum})
 	w.arrived = window.NewFixed(w.Port("arrived"), window.Tumbling{Size: time.Minute}, window.Options{}, window.Funcs[arrivedAcc]{
 		Merge: (*arrivedAcc).merge,
 		Code:  (*arrivedAcc).code,
 		Fire:  w.fireArrived,
 	})
-	w.arrivedLateSink = engine.NewOutput(base, "arrived.late", engine.Codec[Event]{JSON: appendEvent})
-	w.arrivedSink = engine.NewOutput(base, "arrived", engine.Codec[Sum]{JSON: appendSum})
 }
 
 // readEvents decodes a batch of sources.events. Its strings borrow from the batch.
@@ -199,7 +199,7 @@ func (w *clockWorker) toMinutes(in *Event) {
 	acc.n.Add(in.N)
 }
 
-// fireMinutes makes the row of streams.minutes for one key and window.
+// fireMinutes makes the row of one key of streams.minutes.
 func (w *clockWorker) fireMinutes(key string, acc *minutesAcc, win stream.Window) {
 	out := &w.minutesRow
 	out.Start = win.Start.Unix()
@@ -233,7 +233,7 @@ func (acc *tensAcc) code(c *binwire.Coder) {
 // toTens takes a row into streams.tens.
 func (w *clockWorker) toTens(in *Sum) {
 	if w.Preview {
-		return
+		return // the row is not final
 	}
 	acc := w.tens.At("")
 	if acc == nil {
@@ -243,7 +243,7 @@ func (w *clockWorker) toTens(in *Sum) {
 	acc.n.Add(in.N)
 }
 
-// fireTens makes the row of streams.tens for one key and window.
+// fireTens makes the row of one key of streams.tens.
 func (w *clockWorker) fireTens(key string, acc *tensAcc, win stream.Window) {
 	out := &w.tensRow
 	out.Start = win.Start.Unix()
@@ -273,7 +273,7 @@ func (w *clockWorker) toArrived(in *Event) {
 	acc.n.Add(in.N)
 }
 
-// fireArrived makes the row of streams.arrived for one key and window.
+// fireArrived makes the row of one key of streams.arrived.
 func (w *clockWorker) fireArrived(key string, acc *arrivedAcc, win stream.Window) {
 	out := &w.arrivedRow
 	out.Start = win.Start.Unix()

@@ -33,9 +33,9 @@ func NewModelJob() *job.Job {
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Inputs: []string{"a", "b"}, Layout: "daa311810a2aa6c5", Previewed: true},
-				{Name: "rollup", Inputs: []string{"totals"}, Layout: "b6e2cf20c1b181b1"},
-				{Name: "stragglers", Inputs: []string{"a", "b"}, Layout: "1af5eca0bc9979f5", Previewed: true},
+				{Name: "totals", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true},
+				{Name: "rollup", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51"},
+				{Name: "stragglers", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "totals"},
@@ -107,27 +107,27 @@ func wireModel(base *engine.Worker) {
 	w := &modelWorker{Worker: base}
 	w.OnBatch("a", w.readA)
 	w.OnBatch("b", w.readB)
+	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
+	w.totalsSink = engine.NewOutput(base, "totals", engine.Codec[Total]{JSON: appendTotal})
 	w.totals = window.NewFixed(w.Port("totals"), window.Tumbling{Size: 100 * time.Millisecond}, window.Options{}, window.Funcs[totalsAcc]{
 		Merge: (*totalsAcc).merge,
 		Code:  (*totalsAcc).code,
 		Fire:  w.fireTotals,
 	})
-	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
-	w.totalsSink = engine.NewOutput(base, "totals", engine.Codec[Total]{JSON: appendTotal})
+	w.rollupLateSink = engine.NewOutput(base, "rollup.late", engine.Codec[Total]{JSON: appendTotal})
+	w.rollupSink = engine.NewOutput(base, "rollup", engine.Codec[Total]{JSON: appendTotal, Key: rollupKey})
 	w.rollup = window.NewFixed(w.Port("rollup"), window.Tumbling{Size: 250 * time.Millisecond}, window.Options{}, window.Funcs[rollupAcc]{
 		Merge: (*rollupAcc).merge,
 		Code:  (*rollupAcc).code,
 		Fire:  w.fireRollup,
 	})
-	w.rollupLateSink = engine.NewOutput(base, "rollup.late", engine.Codec[Total]{JSON: appendTotal})
-	w.rollupSink = engine.NewOutput(base, "rollup", engine.Codec[Total]{JSON: appendTotal, Key: rollupKey})
+	w.stragglersLateSink = engine.NewOutput(base, "stragglers.late", engine.Codec[Event]{JSON: appendEvent})
+	w.stragglersSink = engine.NewOutput(base, "stragglers", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns})
 	w.stragglers = window.NewFixed(w.Port("stragglers"), window.Tumbling{Size: time.Second}, window.Options{}, window.Funcs[stragglersAcc]{
 		Merge: (*stragglersAcc).merge,
 		Code:  (*stragglersAcc).code,
 		Fire:  w.fireStragglers,
 	})
-	w.stragglersLateSink = engine.NewOutput(base, "stragglers.late", engine.Codec[Event]{JSON: appendEvent})
-	w.stragglersSink = engine.NewOutput(base, "stragglers", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns})
 }
 
 // readA decodes a batch of sources.a. Its strings borrow from the batch.
@@ -208,7 +208,7 @@ func (w *modelWorker) toTotals(in *Event) {
 	acc.tags.Add(in.Tag)
 }
 
-// fireTotals makes the row of streams.totals for one key and window.
+// fireTotals makes the row of one key of streams.totals.
 func (w *modelWorker) fireTotals(key string, acc *totalsAcc, win stream.Window) {
 	out := &w.totalsRow
 	out.End = win.End.UnixMilli()
@@ -252,7 +252,7 @@ func (acc *rollupAcc) code(c *binwire.Coder) {
 // toRollup takes a row into streams.rollup.
 func (w *modelWorker) toRollup(in *Total) {
 	if w.Preview {
-		return
+		return // the row is not final
 	}
 	acc := w.rollup.At(in.Key)
 	if acc == nil {
@@ -272,7 +272,7 @@ func (w *modelWorker) toRollup(in *Total) {
 	acc.tags.Add(in.Tag)
 }
 
-// fireRollup makes the row of streams.rollup for one key and window.
+// fireRollup makes the row of one key of streams.rollup.
 func (w *modelWorker) fireRollup(key string, acc *rollupAcc, win stream.Window) {
 	out := &w.rollupRow
 	out.End = win.End.UnixMilli()
@@ -332,7 +332,7 @@ func (w *modelWorker) toStragglers(in *Event) {
 	acc.tags.Add(in.Tag)
 }
 
-// fireStragglers makes the row of streams.stragglers for one key and window.
+// fireStragglers makes the row of one key of streams.stragglers.
 func (w *modelWorker) fireStragglers(key string, acc *stragglersAcc, win stream.Window) {
 	out := &w.stragglersRow
 	out.End = win.End.UnixMilli()

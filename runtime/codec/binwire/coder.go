@@ -9,6 +9,8 @@ import (
 	"errors"
 	"math"
 	"unsafe"
+
+	"github.com/streamgen/streamgen/runtime/codec/slab"
 )
 
 // ErrCorrupt means that bytes are not what a Coder wrote for that type.
@@ -20,7 +22,9 @@ type Coder struct {
 	Bytes   []byte
 	reading bool
 	borrow  bool
+	reuse   bool
 	err     error
+	slabs   []recycler // one for each type that it has made room for
 }
 
 // A Func describes values of one type to a Coder.
@@ -31,6 +35,33 @@ func Read(data []byte) Coder { return Coder{Bytes: data, reading: true} }
 
 // Borrow returns a Coder that reads data, and whose strings point into it.
 func Borrow(data []byte) Coder { return Coder{Bytes: data, reading: true, borrow: true} }
+
+// Borrow makes c read data as the function Borrow would. What it has read before is then overwritten,
+// so that in steady state it allocates nothing.
+func (c *Coder) Borrow(data []byte) {
+	c.Bytes, c.reading, c.borrow, c.reuse = data, true, true, true
+	for _, s := range c.slabs {
+		s.Recycle()
+	}
+}
+
+type recycler interface{ Recycle() }
+
+// room returns n zero values.
+func room[T any](c *Coder, n int) []T {
+	if !c.reuse || n == 0 {
+		return make([]T, n)
+	}
+	for _, s := range c.slabs {
+		if s, ok := s.(*slab.Slab[T]); ok {
+			values := s.Take(n)
+			clear(values)
+			return values
+		}
+	}
+	c.slabs = append(c.slabs, new(slab.Slab[T]))
+	return room[T](c, n)
+}
 
 // Reading reports whether the Coder fills values in.
 func (c *Coder) Reading() bool { return c.reading }
@@ -143,3 +174,6 @@ func Clone[T any](v T, code Func[T]) (clone T) {
 	}
 	return clone
 }
+
+// Cloner returns Clone for one type.
+func Cloner[T any](code Func[T]) func(T) T { return func(v T) T { return Clone(v, code) } }

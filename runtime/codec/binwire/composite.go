@@ -16,7 +16,7 @@ func Pointer[P ~*T, T any](c *Coder, v *P, elem Func[T]) {
 		return
 	}
 	if c.reading {
-		*v = new(T)
+		*v = &room[T](c, 1)[0]
 	}
 	elem(c, *v)
 }
@@ -28,7 +28,7 @@ func Slice[S ~[]T, T any](c *Coder, v *S, elem Func[T]) {
 		return
 	}
 	if n := c.Len(len(*v)); c.reading {
-		*v = make(S, n)
+		*v = room[T](c, n)
 	}
 	Array(c, *v, elem)
 }

@@ -30,7 +30,7 @@ func Slice[S ~[]E, E any](r *Reader, i int, p *S, slab *Slab[E], read func(int, 
 	for ; more; i, more = r.element(i, false) {
 		n := len(s)
 		if n == cap(s) {
-			room := slab.take(max(4, 2*n))
+			room := slab.Take(max(4, 2*n))
 			clear(room[copy(room, s):])
 			s = room
 		}

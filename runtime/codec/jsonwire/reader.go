@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/streamgen/streamgen/runtime/codec/slab"
 	"github.com/streamgen/streamgen/runtime/connector"
 )
 
@@ -22,6 +23,9 @@ const (
 )
 
 var errTooDeep = errors.New("the record is nested more than 1,000 deep")
+
+// A Slab holds what a decoder's pointers and slices of one type point to.
+type Slab[T any] = slab.Slab[T]
 
 // A Reader decodes one record at a time. Its zero value is ready to use.
 type Reader struct {
@@ -117,7 +121,7 @@ func (r *Reader) LeaveQuotes(i int) int {
 func (r *Reader) IsNull(i int) bool { return r.peek(i) == 'n' }
 
 func (r *Reader) padded(s string) string {
-	room := r.scratch.take(len(s) + Padding)
+	room := r.scratch.Take(len(s) + Padding)
 	room[copy(room, s)] = 0 // ends a value that reaches the end of s
 	return borrow(room)[:len(s)]
 }

@@ -88,7 +88,7 @@ func Bytes[T ~[]byte](r *Reader, i int, p *T) int {
 		return r.nullOr(i, "a string in base64")
 	}
 	s, end := r.unquote(i)
-	room := r.scratch.take(base64.StdEncoding.DecodedLen(len(s)) + 1) // never nil
+	room := r.scratch.Take(base64.StdEncoding.DecodedLen(len(s)) + 1) // never nil
 	n, err := base64.StdEncoding.Decode(room, unsafe.Slice(unsafe.StringData(s), len(s)))
 	if err != nil {
 		return r.badValue(s, errors.New("is not base64"))
@@ -158,7 +158,7 @@ func (r *Reader) unquote(i int) (s string, end int) {
 	if !utf8.ValidString(s) {
 		room *= utf8.RuneLen(utf8.RuneError)
 	}
-	b := r.scratch.take(room)[:0]
+	b := r.scratch.Take(room)[:0]
 	for i++; i < end-1; {
 		plain := r.plainEnd(i)
 		b = append(b, r.text[i:plain]...)

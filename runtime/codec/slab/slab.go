@@ -1,4 +1,5 @@
-package jsonwire
+// Package slab hands out memory for decoded values, which is reused from one record to the next.
+package slab
 
 import "unsafe"
 
@@ -23,14 +24,14 @@ func (s *Slab[T]) Recycle() {
 
 // New returns a zero value.
 func (s *Slab[T]) New() *T {
-	p := &s.take(1)[0]
+	p := &s.Take(1)[0]
 	var zero T
 	*p = zero
 	return p
 }
 
-// take returns n values, which may hold old data.
-func (s *Slab[T]) take(n int) []T {
+// Take returns n values, which may hold old data.
+func (s *Slab[T]) Take(n int) []T {
 	if cap(s.block)-len(s.block) < n {
 		s.grow(n)
 	}

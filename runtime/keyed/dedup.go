@@ -1,0 +1,44 @@
+package keyed
+
+import (
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
+	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/state"
+)
+
+// Dedup passes on the first event of each key.
+type Dedup[T any] struct{ *Exchange[T, expiry] }
+
+// NewDedup attaches a Dedup to a port.
+func NewDedup[T any](port *engine.Port, ttl TTL, events Events[T], pass func(event *T)) Dedup[T] {
+	x := NewExchange(port, events, &dedup[T]{port.Row, ttl, pass}, ttl.timing())
+	port.Attach(x)
+	return Dedup[T]{x}
+}
+
+// Add takes the port's current row.
+func (d Dedup[T]) Add(key string, event *T) { d.Send(key, event, false) }
+
+type dedup[T any] struct {
+	row  *eventtime.Row
+	ttl  TTL
+	pass func(*T)
+}
+
+func (d *dedup[T]) Take(_ state.Key, e *expiry, event *T) (eventtime.Time, bool) {
+	if e.isOver(d.row) {
+		e.renew(d.row, d.ttl)
+		d.pass(event)
+	}
+	return e.time(), true
+}
+
+func (*dedup[T]) Ring(state.Key, *expiry, eventtime.Time) (eventtime.Time, bool) {
+	return eventtime.Max, false
+}
+
+func (*dedup[T]) Code(e *expiry, c *binwire.Coder) eventtime.Time {
+	binwire.Int(c, e)
+	return e.time()
+}

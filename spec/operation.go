@@ -1,0 +1,127 @@
+package spec
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An Operation is what a stream does between where and select.
+type Operation int
+
+// The operations.
+const (
+	None Operation = iota
+	Flatten
+	FixedWindows
+	Sessions
+	Dedup
+	Running
+)
+
+// Operation returns the stream's one operation.
+func (s *Stream) Operation() Operation {
+	switch {
+	case s.Window != nil && s.Window.Kind == Session:
+		return Sessions
+	case s.Window != nil:
+		return FixedWindows
+	case s.Dedup.IsSet():
+		return Dedup
+	case s.Flatten.IsSet():
+		return Flatten
+	case s.TTL.At.IsSet():
+		return Running
+	}
+	return None
+}
+
+// A TTL is how long a key's state is kept.
+type TTL struct {
+	At     Text
+	Length time.Duration // 0 is forever
+}
+
+func (p *parser) ttl(e entry) TTL {
+	t := p.word(e, "a duration, or forever")
+	if t.Value == "forever" {
+		return TTL{At: e.key}
+	}
+	return TTL{e.key, p.length(t)}
+}
+
+// A Top keeps the first rows of each window.
+type Top struct {
+	At   Text
+	N    int
+	By   []Order
+	Per  []Text
+	Rank Text
+}
+
+// An Order sorts by one output field.
+type Order struct {
+	Field      Text
+	Descending bool
+}
+
+var topRules = []rule[Top]{
+	{"n", "3", func(p *parser, top *Top, e entry) {
+		t := p.word(e, "a number")
+		if top.N, _ = strconv.Atoi(t.Value); t.IsSet() && top.N < 1 {
+			p.mistakes.Add(t.Mistake("n must be a whole number from 1 up", "write n: 3"))
+		}
+	}},
+	{"by", "[Amount desc]", func(p *parser, top *Top, e entry) {
+		for _, t := range p.fieldNames(e) {
+			field, direction, _ := strings.Cut(t.Value, " ")
+			if direction = strings.ToLower(strings.TrimSpace(direction)); direction != "" && direction != "asc" && direction != "desc" {
+				p.mistakes.Add(t.Mistake(fmt.Sprintf("%q is not an order", t.Value), "write an output field, and desc to put the greatest first"))
+			}
+			t.Value = field
+			top.By = append(top.By, Order{t, direction == "desc"})
+		}
+	}},
+	{"per", "", func(p *parser, top *Top, e entry) { top.Per = p.fieldNames(e) }},
+	{"rank", "", func(p *parser, top *Top, e entry) { top.Rank = p.word(e, "an output field") }},
+}
+
+func (p *parser) top(e entry) *Top {
+	top := &Top{At: e.key}
+	readGroup(p, e, top, topRules, noSettings)
+	return top
+}
+
+// checkOperation reports whether the stream's keys make one operation.
+func (p *parser) checkOperation(s *Stream) bool {
+	var given []Text
+	if s.Window != nil {
+		given = append(given, s.Window.At)
+	}
+	for _, t := range []Text{s.Dedup, s.Flatten} {
+		if t.IsSet() {
+			given = append(given, t)
+		}
+	}
+	at, cause, fix := s.Name, "", ""
+	switch op := s.Operation(); {
+	case len(given) > 1:
+		at, cause, fix = given[1], "a stream has at most one operation", "move this one to a stream of its own"
+	case s.Top != nil && op != FixedWindows:
+		at, cause, fix = s.Top.At, "top ranks the rows that share a window, so it needs a tumbling, sliding or cumulative one", "add one, as in window: {tumbling: 1m}"
+	case s.TTL.At.IsSet() && op != Dedup && op != Running:
+		at, cause, fix = s.TTL.At, "ttl is for dedup and running aggregates, whose state nothing else frees", "remove it"
+	case op == Dedup && len(s.Key) == 0:
+		at, cause, fix = s.Dedup, "dedup needs a key, which says what a duplicate is", "add one, as in key: [ID]"
+	case op == Dedup && !s.TTL.At.IsSet():
+		at, cause, fix = s.Dedup, "dedup needs a ttl, which says how long a key is remembered", "add ttl: 24h, or ttl: forever"
+	case len(s.Key) > 0 && (op == None || op == Flatten):
+		at, cause = s.Key[0].Name, "a key needs a window or a ttl"
+		fix = "add window: {tumbling: 1m}; or, for a running aggregate, ttl: 24h or ttl: forever"
+	default:
+		return true
+	}
+	p.mistakes.Add(at.Mistake(cause, fix))
+	return false
+}
