@@ -3,6 +3,7 @@ package main
 // go get -tool records in go.sum only what the tool imports, so the tool imports all that generated code may.
 import (
 	_ "github.com/streamgen/streamgen/runtime/agg"
+	_ "github.com/streamgen/streamgen/runtime/agg/sketch"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/disk"
 	_ "github.com/streamgen/streamgen/runtime/codec/binwire"

@@ -3,6 +3,7 @@ package window
 import (
 	"time"
 
+	"github.com/streamgen/streamgen/runtime/agg"
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -14,6 +15,9 @@ import (
 type Funcs[A any] struct {
 	Merge func(into, from *A)
 	Code  func(acc *A, c *binwire.Coder)
+	// Sets are the accumulator's exact distinct counts, if windows overlap. MergeRest is then Merge for all but those.
+	Sets      []func(acc *A) *agg.Distinct
+	MergeRest func(into, from *A)
 	// Fire makes the row of one key and window.
 	Fire func(key string, acc *A, window stream.Window)
 	// Rank, if set, follows the calls to Fire for all keys of a window, which one worker then owns.
@@ -24,7 +28,6 @@ type Funcs[A any] struct {
 type Options struct {
 	Zone     *time.Location // of the bounds that expressions see; nil is UTC
 	Lateness time.Duration
-	Bulky    bool // accumulators grow with their input
 	Deletes  bool // a row that has been written may stop existing
 }
 
@@ -57,7 +60,7 @@ func NewFixed[A any](port *engine.Port, shape Shape, options Options, funcs Func
 	shared := &fixed[A]{funcs, options, port, shape}
 	f := &Fixed[A]{
 		head[A]{fixed: shared, row: port.Row},
-		owner[A]{fixed: shared, slider: slider[A]{direct: options.Bulky}, shown: map[eventtime.Time]*shownRows{}, unshown: map[eventtime.Time]*state.Table[struct{}]{}},
+		owner[A]{fixed: shared, slider: newSlider(funcs), shown: map[eventtime.Time]*shownRows{}, unshown: map[eventtime.Time]*state.Table[struct{}]{}},
 	}
 	port.Attach(f)
 	return f

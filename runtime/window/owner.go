@@ -90,7 +90,7 @@ func (o *owner[A]) begin(fired, w eventtime.Time) bool {
 			return false
 		}
 		if bounds.Start > missed || missed == eventtime.Min {
-			o.firing = firing[A]{Bounds: bounds, window: o.window(bounds), table: o.slider.sum(o.held, bounds, o.Merge)}
+			o.firing = firing[A]{Bounds: bounds, window: o.window(bounds), table: o.slider.sum(o.held, bounds)}
 			return true
 		}
 		fired = bounds.End

@@ -12,8 +12,12 @@ import (
 // It splits the window in two. For the older part it knows each key's sum from every pane on, so dropping a pane
 // is a step along a list. The newer part is one running sum. When the older part is used up, the newer takes its place.
 // All of it is derived from the pieces, so none is stored.
+//
+// Sets of distinct values are left out of the sums, which would copy each value once for every pane. A census counts them.
 type slider[A any] struct {
-	direct bool // merge every pane anew: accumulators that grow with their input would be copied once for each pane
+	merge    func(into, from *A) // all but the sets
+	censuses []census[A]
+	counted  map[*piece[A]]bool // the strays that the censuses have as they are now
 
 	built   bool
 	split   eventtime.Time     // between the two parts
@@ -32,55 +36,83 @@ type suffix[A any] struct {
 	next  int32
 }
 
-// sum returns a window's accumulators. Windows come in order.
-func (s *slider[A]) sum(held pieces[A], window Bounds, merge func(into, from *A)) *state.Table[A] {
+func newSlider[A any](funcs Funcs[A]) slider[A] {
+	s := slider[A]{merge: funcs.Merge, counted: map[*piece[A]]bool{}}
+	for _, set := range funcs.Sets {
+		s.merge, s.censuses = funcs.MergeRest, append(s.censuses, census[A]{set: set})
+	}
+	return s
+}
+
+// sum returns a window's accumulators, which are good only for making its rows. Windows come in order.
+func (s *slider[A]) sum(held pieces[A], window Bounds) *state.Table[A] {
 	inside := held.within(window)
 	if len(inside) == 1 && inside[0].countsIn(window) {
 		s.built = false
 		return &inside[0].table
 	}
 	s.result.Reset()
-	if s.direct {
-		s.add(&s.result, inside, window, merge)
-		return &s.result
-	}
 	if !s.built || window.Start >= s.split {
-		s.build(inside, window, merge)
+		s.build(inside, window)
 	}
 	for _, p := range inside.within(Bounds{s.through, window.End}) {
 		if p.countsIn(window) {
-			s.newer.Merge(&p.table, nil, merge)
+			s.newer.Merge(&p.table, nil, s.merge)
+			s.count(p)
 		} else {
 			s.strays = append(s.strays, p)
 		}
 	}
 	s.through = window.End
 
-	s.result.Merge(&s.newer, nil, merge)
-	s.add(&s.result, s.strays, window, merge)
+	s.result.Merge(&s.newer, nil, s.merge)
+	s.addStrays(window)
 	for i := range s.older.Len() {
 		key, first := s.older.Entry(i)
 		for *first > 0 && s.suffix[*first-1].start < window.Start {
 			*first = s.suffix[*first-1].next
 		}
 		if *first > 0 {
-			merge(s.result.At(key), &s.suffix[*first-1].sum)
+			s.merge(s.result.At(key), &s.suffix[*first-1].sum)
 		}
+	}
+	for i := range s.censuses {
+		s.censuses[i].count(window.Start, &s.result)
 	}
 	return &s.result
 }
 
-func (s *slider[A]) add(to *state.Table[A], from pieces[A], window Bounds, merge func(into, from *A)) {
-	for _, p := range from {
-		if p.countsIn(window) {
-			to.Merge(&p.table, nil, merge)
+func (s *slider[A]) addStrays(window Bounds) {
+	for _, p := range s.strays {
+		if !p.countsIn(window) {
+			continue
+		}
+		s.result.Merge(&p.table, nil, s.merge)
+		if len(s.censuses) > 0 && !s.counted[p] {
+			s.counted[p] = true
+			s.count(p)
 		}
 	}
 }
 
+func (s *slider[A]) count(p *piece[A]) {
+	for i := range s.censuses {
+		s.censuses[i].enter(p)
+	}
+}
+
 // build makes the whole window the older part.
-func (s *slider[A]) build(inside pieces[A], window Bounds, merge func(into, from *A)) {
+func (s *slider[A]) build(inside pieces[A], window Bounds) {
 	clear(s.suffix)
+	clear(s.counted)
+	for i := range s.censuses {
+		s.censuses[i].reset()
+	}
+	for _, p := range inside {
+		if p.countsIn(window) {
+			s.count(p)
+		}
+	}
 	s.older.Reset()
 	s.newer.Reset()
 	s.built, s.split, s.through, s.suffix, s.strays = true, window.End, window.End, s.suffix[:0], s.strays[:0]
@@ -94,8 +126,8 @@ func (s *slider[A]) build(inside pieces[A], window Bounds, merge func(into, from
 			first := s.older.At(key)
 			s.suffix = append(s.suffix, suffix[A]{start: p.pane.Start, next: *first})
 			sum := &s.suffix[len(s.suffix)-1].sum
-			if merge(sum, acc); *first > 0 {
-				merge(sum, &s.suffix[*first-1].sum)
+			if s.merge(sum, acc); *first > 0 {
+				s.merge(sum, &s.suffix[*first-1].sum)
 			}
 			*first = int32(len(s.suffix))
 		}
@@ -104,6 +136,7 @@ func (s *slider[A]) build(inside pieces[A], window Bounds, merge func(into, from
 
 // change is told before events are merged into a piece.
 func (s *slider[A]) change(p *piece[A]) {
+	delete(s.counted, p)
 	switch {
 	case !s.built || p.pane.End > s.through || slices.Contains(s.strays, p):
 	case p.table.Len() == 0:
@@ -115,5 +148,6 @@ func (s *slider[A]) change(p *piece[A]) {
 
 // drop is told before a piece is reused.
 func (s *slider[A]) drop(p *piece[A]) {
+	delete(s.counted, p)
 	s.strays = slices.DeleteFunc(s.strays, func(stray *piece[A]) bool { return stray == p })
 }

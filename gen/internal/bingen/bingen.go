@@ -17,6 +17,10 @@ const Path = names.Runtime + "codec/binwire"
 
 // leaf returns the function of binwire that codes t whole, or "" if t must be taken apart.
 func leaf(t types.Type, pkg *types.Package) string {
+	isTime := types.TypeString(types.Unalias(t), nil) == "time.Time"
+	if !isTime && declares(t, "MarshalBinary") && declares(t, "UnmarshalBinary") {
+		return "Binary"
+	}
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		for kind, name := range map[types.BasicInfo]string{types.IsInteger: "Int", types.IsFloat: "Float", types.IsBoolean: "Bool", types.IsString: "String"} {
@@ -39,7 +43,7 @@ func leaf(t types.Type, pkg *types.Package) string {
 	case *types.Struct:
 		fields := slices.Collect(u.Fields())
 		switch {
-		case types.TypeString(types.Unalias(t), nil) == "time.Time":
+		case isTime:
 			return "Time"
 		case !slices.ContainsFunc(fields, func(f *types.Var) bool { return f.Name() != "_" }):
 			return "Empty"
@@ -58,18 +62,34 @@ func isHidden(obj types.Object, pkg *types.Package) bool {
 	return !obj.Exported() && obj.Pkg() != nil && obj.Pkg() != pkg && obj.Name() != "_"
 }
 
+// declares reports whether t has the method itself. One from an embedded field would leave out the other fields.
+func declares(t types.Type, method string) bool {
+	found := types.NewMethodSet(types.NewPointer(t)).Lookup(nil, method)
+	return found != nil && len(found.Index()) == 1
+}
+
 func hasMethods(t types.Type, methods ...string) bool {
 	set := types.NewMethodSet(types.NewPointer(t))
 	return !slices.ContainsFunc(methods, func(name string) bool { return set.Lookup(nil, name) == nil })
 }
 
 // Storable says why code in pkg cannot store values of t, if it cannot.
-func Storable(t types.Type, pkg *types.Package) error { return storable(t, pkg, new(typeutil.Map)) }
+func Storable(t types.Type, pkg *types.Package) error {
+	return storable(t, pkg, new(typeutil.Map), false)
+}
 
-func storable(t types.Type, pkg *types.Package, seen *typeutil.Map) error {
+// StorableExactly is Storable for a value that must come back with the same types in it. An any comes back as JSON has it.
+func StorableExactly(t types.Type, pkg *types.Package) error {
+	return storable(t, pkg, new(typeutil.Map), true)
+}
+
+func storable(t types.Type, pkg *types.Package, seen *typeutil.Map, exactly bool) error {
 	name := types.TypeString(t, types.RelativeTo(pkg))
 	if named, ok := t.(*types.Named); ok && !names.CanSpell(named, pkg) {
 		return fmt.Errorf("the type %s is internal or not exported", name)
+	}
+	if exactly && types.IsInterface(t) {
+		return fmt.Errorf("%s does not say which type to load", name)
 	}
 	if seen.Set(t, true) != nil || leaf(t, pkg) != "" {
 		return nil
@@ -91,7 +111,7 @@ func storable(t types.Type, pkg *types.Package, seen *typeutil.Map) error {
 		return fmt.Errorf("a %s cannot be stored", name)
 	}
 	for _, part := range parts {
-		if err := storable(part, pkg, seen); err != nil {
+		if err := storable(part, pkg, seen, exactly); err != nil {
 			return err
 		}
 	}

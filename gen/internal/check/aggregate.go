@@ -3,6 +3,9 @@ package check
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
+	"go/format"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -18,12 +21,25 @@ type Aggregate struct {
 	If     *Expr
 	Result types.Type
 
+	// Q is the constant of a quantile. Those with the same Values can share an accumulator.
+	Q      float64
+	Values string
+
 	Accumulator string
+	Sketch      bool // the accumulator is in package sketch
 	TypeArgs    []types.Type
 	Picks       bool // it keeps one of its values, and TypeArgs are the types of what it keeps
 	Stamped     bool // it breaks ties by the reading order
 	Counts      bool // it has a result even if it saw nothing
+
+	MergesPointer bool // the Merge of the user's type takes a pointer
 }
+
+// IsUsers reports whether a type of the user's computes it. That is then its one type argument.
+func (a *Aggregate) IsUsers() bool { return a.Func == userAggregate }
+
+// IsSet reports whether it keeps every different value.
+func (a *Aggregate) IsSet() bool { return a.Func == "countDistinct" }
 
 // An Input is one argument of an accumulator's Add. A row for which a pointer input is nil is skipped.
 type Input struct {
@@ -42,6 +58,8 @@ const (
 	Instant        // a time, as int64 nanoseconds
 	KeyBytes
 	Omitted // it only matters whether it is nil
+	Pointer // as the pointer that it is
+	Kept    // a string, as a copy that lasts
 )
 
 // A function describes an aggregate function. build fills in the aggregate for arguments of the
@@ -53,17 +71,20 @@ type function struct {
 }
 
 var aggregates = map[string]function{
-	"count":         {"count() or count(x)", []int{0, 1}, buildCount},
-	"sum":           {"sum(x)", []int{1}, buildSum},
-	"avg":           {"avg(x)", []int{1}, buildAvg},
-	"stddev":        {"stddev(x)", []int{1}, overFloats("Stddev")},
-	"min":           {"min(x)", []int{1}, extreme("Min")},
-	"max":           {"max(x)", []int{1}, extreme("Max")},
-	"first":         {"first(x)", []int{1}, pickBy("MinBy")},
-	"last":          {"last(x)", []int{1}, pickBy("Last")},
-	"minBy":         {"minBy(x, y)", []int{2}, pickBy("MinBy")},
-	"maxBy":         {"maxBy(x, y)", []int{2}, pickBy("MaxBy")},
-	"countDistinct": {"countDistinct(x)", []int{1}, buildDistinct},
+	"count":          {"count() or count(x)", []int{0, 1}, buildCount},
+	"sum":            {"sum(x)", []int{1}, buildSum},
+	"avg":            {"avg(x)", []int{1}, buildAvg},
+	"stddev":         {"stddev(x)", []int{1}, overFloats("Stddev")},
+	"min":            {"min(x)", []int{1}, extreme("Min")},
+	"max":            {"max(x)", []int{1}, extreme("Max")},
+	"first":          {"first(x)", []int{1}, pickBy("MinBy")},
+	"last":           {"last(x)", []int{1}, pickBy("Last")},
+	"minBy":          {"minBy(x, y)", []int{2}, pickBy("MinBy")},
+	"maxBy":          {"maxBy(x, y)", []int{2}, pickBy("MaxBy")},
+	"countDistinct":  {"countDistinct(x)", []int{1}, buildDistinct},
+	"approxDistinct": {"approxDistinct(x)", []int{1}, sketched(buildDistinct)},
+	"quantile":       {"quantile(x, q)", []int{2}, sketched(overFloats("Quantile"))},
+	userAggregate:    {"agg[T](x)", []int{1}, nil},
 }
 
 var int64Type, float64Type types.Type = types.Typ[types.Int64], types.Typ[types.Float64]
@@ -158,19 +179,62 @@ func buildDistinct(a *Aggregate, of []types.Type) string {
 	return ""
 }
 
+func sketched(build func(*Aggregate, []types.Type) string) func(*Aggregate, []types.Type) string {
+	return func(a *Aggregate, of []types.Type) string {
+		a.Sketch = true
+		return build(a, of)
+	}
+}
+
+// fraction returns the q of a quantile.
+func (t *tree) fraction(arg ast.Expr, perRow scope) float64 {
+	inner := t.bind(t, arg, perRow)
+	e := inner.value()
+	if e == nil {
+		return 0
+	}
+	value := inner.info.Types[inner.root].Value
+	if value == nil || !Is(e.Type, IsNumber) {
+		t.blame(arg, "the q of a quantile must be a constant number", "write one from 0 to 1, such as 0.99")
+		return 0
+	}
+	q, _ := constant.Float64Val(value)
+	if q < 0 || q > 1 {
+		t.blame(arg, "the q of a quantile must be from 0 to 1, but this is "+value.String(), "write 0.5 for the median, and 0.99 for the 99th percentile")
+	}
+	return q
+}
+
+// canonical spells expressions without their spacing and comments.
+func canonical(exprs []ast.Expr) string {
+	var b strings.Builder
+	_ = format.Node(&b, token.NewFileSet(), &ast.CompositeLit{Elts: exprs}) // a Builder does not fail
+	return b.String()
+}
+
+// callee returns the name that is called, and the T of agg[T].
+func callee(call *ast.CallExpr) (name string, typeArg ast.Expr) {
+	fun := call.Fun
+	if index, ok := fun.(*ast.IndexExpr); ok {
+		fun, typeArg = index.X, index.Index
+	}
+	if id, ok := fun.(*ast.Ident); ok && (typeArg == nil || strings.TrimSuffix(id.Name, "If") == userAggregate) {
+		return id.Name, typeArg
+	}
+	return "", nil
+}
+
 // isAggregate tells aggregates from other calls. With several arguments, min and max are Go's own.
 func isAggregate(call *ast.CallExpr) bool {
-	id, ok := call.Fun.(*ast.Ident)
-	if !ok || (id.Name == "min" || id.Name == "max") && len(call.Args) > 1 {
-		return false
-	}
-	_, ok = aggregates[strings.TrimSuffix(id.Name, "If")]
-	return ok
+	name, _ := callee(call)
+	_, ok := aggregates[strings.TrimSuffix(name, "If")]
+	return ok && (name != "min" && name != "max" || len(call.Args) <= 1)
 }
 
 // aggregate checks a call and adds it to the stream, once however often it is written. It returns nil after a mistake.
 func (t *tree) aggregate(call *ast.CallExpr) *Aggregate {
-	s, name := t.scope.grouped, call.Fun.(*ast.Ident).Name
+	s := t.scope.grouped
+	name, typeArg := callee(call)
 	a := &Aggregate{Source: t.source(call.Pos(), call.End())}
 	if i := slices.IndexFunc(s.Aggregates, func(other *Aggregate) bool { return other.Source == a.Source }); i >= 0 {
 		return s.Aggregates[i]
@@ -180,13 +244,21 @@ func (t *tree) aggregate(call *ast.CallExpr) *Aggregate {
 	f, args, usage := aggregates[a.Func], call.Args, aggregates[a.Func].usage
 	if conditional {
 		args = args[:max(len(args)-1, 0)]
-		usage = strings.NewReplacer("()", "If(condition)", "(", "If(", ")", ", condition)").Replace(usage)
+		usage = strings.NewReplacer("()", "If(condition)", "[T](", "If[T](", "(", "If(", ")", ", condition)").Replace(usage)
 	}
 	if !slices.Contains(f.args, len(args)) || conditional && len(call.Args) == 0 || call.Ellipsis.IsValid() {
 		t.blame(call, "wrong number of arguments for "+name, "write "+usage)
 		return nil
 	}
+	if a.IsUsers() && typeArg == nil {
+		t.blame(call, name+" needs the type that computes it", "write "+usage+", where T has the methods Add, Merge and Result")
+		return nil
+	}
 	before, perRow := len(*t.mistakes), s.perRow()
+	if a.Func == "quantile" {
+		a.Values = canonical(slices.Concat(args[:1], call.Args[2:]))
+		a.Q, args = t.fraction(args[1], perRow), args[:1]
+	}
 	var of []types.Type
 	for _, arg := range args {
 		if e := t.bind(t, arg, perRow).value(); e != nil {
@@ -195,12 +267,16 @@ func (t *tree) aggregate(call *ast.CallExpr) *Aggregate {
 		}
 	}
 	if conditional {
-		a.If = t.bind(t, call.Args[len(args)], perRow).condition()
+		a.If = t.bind(t, call.Args[len(call.Args)-1], perRow).condition()
 	}
 	if len(*t.mistakes) > before {
 		return nil
 	}
-	if takes := f.build(a, of); takes != "" {
+	if a.IsUsers() {
+		if !t.buildUser(a, typeArg, args[0]) {
+			return nil
+		}
+	} else if takes := f.build(a, of); takes != "" {
 		t.blame(args[len(args)-1], fmt.Sprintf("%s takes %s, but this is %s", name, takes, t.typeName(of[len(of)-1])),
 			"pass a field that is, or convert it with a function")
 		return nil

@@ -50,7 +50,7 @@ func (f frame) part(part check.Part) jen.Code {
 	case *check.KeyPart:
 		return f.keys[p]
 	case *check.Aggregate:
-		return f.accumulator(p).Dot("Result").Call()
+		return f.result(p)
 	case types.Object:
 		return f.names.Object(p)
 	case check.Cond: // the compiler inlines this

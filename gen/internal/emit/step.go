@@ -87,6 +87,7 @@ func (a *aggregation) firing() {
 
 func (a *aggregation) windowFuncs() jen.Code {
 	funcs := []jen.Code{keyed("Merge", a.method("merge")), keyed("Code", a.method("code")), keyed("Fire", a.w(a.fire))}
+	funcs = append(funcs, a.setFuncs(a.step, a.typ, a.aggregates)...)
 	if a.rank != "" {
 		funcs = append(funcs, keyed("Rank", a.w(a.rank)))
 	}
