@@ -17,7 +17,7 @@ func TestDistinctEqualsAMap(t *testing.T) {
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		sets, models := make([]Distinct, 3), []map[string]bool{{}, {}, {}}
-		values, longest := 1<<r.IntN(16), 1+r.IntN(70)
+		values, longest := 1<<r.IntN(16), 1+r.IntN(1<<r.IntN(8))
 		for range 12 {
 			i, j := r.IntN(3), r.IntN(2)
 			switch r.IntN(4) {
@@ -61,7 +61,7 @@ func TestFewDistinctValuesAllocateNothing(t *testing.T) {
 // Each set gets three times as many values as it has different ones.
 func BenchmarkDistinct(b *testing.B) {
 	for _, size := range []int{3, 1000, 1 << 20} {
-		for _, width := range []int{7, 16, 36} {
+		for _, width := range []int{7, 12, 16, 36} {
 			b.Run(fmt.Sprintf("values=%d/bytes=%d", size, width), func(b *testing.B) {
 				var text []byte
 				for range 3 * size {

@@ -22,6 +22,7 @@ type census[A any] struct {
 	holders state.Table[uint32] // a key's number and a value: the index of the credit that it counts in, plus one
 	credits []credit
 	entered []entry // those still in the window, by pane
+	live    int     // the holders and credits that are still in the window
 
 	waiting []waiting // values are looked up in runs
 	text    []byte    // of those that wait
@@ -46,16 +47,19 @@ type waiting struct {
 
 const censusRun = 32
 
-// reset forgets everything, which is how values that have left the window are freed.
+// isWasteful reports whether much of what it holds has left the window. Only reset frees that.
+func (c *census[A]) isWasteful() bool { return 2*(c.holders.Len()+len(c.credits)) > 3*c.live }
+
 func (c *census[A]) reset() {
 	c.numbers.Reset()
 	c.holders.Reset()
-	c.counts, c.credits, c.entered = c.counts[:0], c.credits[:0], c.entered[:0]
+	c.counts, c.credits, c.entered, c.live = c.counts[:0], c.credits[:0], c.entered[:0], 0
 }
 
 // enter counts the values of a piece.
 func (c *census[A]) enter(p *piece[A]) {
 	from := len(c.credits)
+	c.live += p.table.Len()
 	for i := range p.table.Len() {
 		key, acc := p.table.Entry(i)
 		number := c.numbers.At(key)
@@ -92,6 +96,7 @@ func (c *census[A]) settle() {
 		switch {
 		case *holder == 0 || c.credits[*holder-1].n == 0: // it is new, or its pane has left
 			c.counts[claim.key]++
+			c.live++
 		case c.credits[*holder-1].pane < claim.pane:
 			c.credits[*holder-1].n--
 		default:
@@ -102,14 +107,19 @@ func (c *census[A]) settle() {
 	c.waiting, c.text = c.waiting[:0], c.text[:0]
 }
 
-// count puts the counts for the panes from start on into a window's accumulators.
-func (c *census[A]) count(start eventtime.Time, sums *state.Table[A]) {
+// leave stops counting the panes before start.
+func (c *census[A]) leave(start eventtime.Time) {
 	for ; len(c.entered) > 0 && c.entered[0].pane < start; c.entered = c.entered[1:] {
 		for i := c.entered[0].from; i < c.entered[0].to; i++ {
 			gone := &c.credits[i]
+			c.live -= 1 + int(gone.n)
 			c.counts[gone.key], gone.n = c.counts[gone.key]-gone.n, 0
 		}
 	}
+}
+
+// fill puts the counts into a window's accumulators.
+func (c *census[A]) fill(sums *state.Table[A]) {
 	for i := range sums.Len() {
 		key, acc := sums.Entry(i)
 		*c.set(acc) = agg.Counted(c.counts[*c.numbers.Find(key)-1])

@@ -17,7 +17,7 @@ import (
 type slider[A any] struct {
 	merge    func(into, from *A) // all but the sets
 	censuses []census[A]
-	counted  map[*piece[A]]bool // the strays that the censuses have as they are now
+	counted  map[*piece[A]]bool // those that the censuses have as they are now
 
 	built   bool
 	split   eventtime.Time     // between the two parts
@@ -52,6 +52,9 @@ func (s *slider[A]) sum(held pieces[A], window Bounds) *state.Table[A] {
 		return &inside[0].table
 	}
 	s.result.Reset()
+	for i := range s.censuses {
+		s.censuses[i].leave(window.Start)
+	}
 	if !s.built || window.Start >= s.split {
 		s.build(inside, window)
 	}
@@ -77,42 +80,50 @@ func (s *slider[A]) sum(held pieces[A], window Bounds) *state.Table[A] {
 		}
 	}
 	for i := range s.censuses {
-		s.censuses[i].count(window.Start, &s.result)
+		s.censuses[i].fill(&s.result)
 	}
 	return &s.result
 }
 
 func (s *slider[A]) addStrays(window Bounds) {
 	for _, p := range s.strays {
-		if !p.countsIn(window) {
-			continue
-		}
-		s.result.Merge(&p.table, nil, s.merge)
-		if len(s.censuses) > 0 && !s.counted[p] {
-			s.counted[p] = true
+		if p.countsIn(window) {
+			s.result.Merge(&p.table, nil, s.merge)
 			s.count(p)
 		}
 	}
 }
 
+// count enters a piece in the censuses, unless they have it.
 func (s *slider[A]) count(p *piece[A]) {
+	if len(s.censuses) == 0 || s.counted[p] {
+		return
+	}
+	s.counted[p] = true
 	for i := range s.censuses {
 		s.censuses[i].enter(p)
 	}
 }
 
-// build makes the whole window the older part.
-func (s *slider[A]) build(inside pieces[A], window Bounds) {
-	clear(s.suffix)
-	clear(s.counted)
-	for i := range s.censuses {
-		s.censuses[i].reset()
+// recount brings the censuses up to date with a window, from scratch if that frees much.
+func (s *slider[A]) recount(inside pieces[A], window Bounds) {
+	if slices.ContainsFunc(s.censuses, func(c census[A]) bool { return c.isWasteful() }) {
+		clear(s.counted)
+		for i := range s.censuses {
+			s.censuses[i].reset()
+		}
 	}
 	for _, p := range inside {
 		if p.countsIn(window) {
 			s.count(p)
 		}
 	}
+}
+
+// build makes the whole window the older part.
+func (s *slider[A]) build(inside pieces[A], window Bounds) {
+	s.recount(inside, window)
+	clear(s.suffix)
 	s.older.Reset()
 	s.newer.Reset()
 	s.built, s.split, s.through, s.suffix, s.strays = true, window.End, window.End, s.suffix[:0], s.strays[:0]

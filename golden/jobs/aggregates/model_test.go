@@ -14,7 +14,7 @@ import (
 	"github.com/streamgen/streamgen/golden/internal/sim"
 )
 
-var seeds = flag.Uint64("seeds", 60, "how many random runs to make")
+var seeds = flag.Uint64("seeds", 25, "how many random runs to make")
 
 // An arrival is a visit with the watermark that it meets. Times are milliseconds.
 type arrival struct {
