@@ -58,6 +58,7 @@ func TestOverflow(t *testing.T) {
 		overflows bool
 	}{
 		"the largest":     {sumOf[int64](math.MaxInt64-1, 1), false},
+		"over and back":   {sumOf[int64](math.MaxInt64, 5, -6), false},
 		"above":           {sumOf[int64](math.MaxInt64, 1), true},
 		"below":           {sumOf[int64](math.MinInt64, -1), true},
 		"wrapped to zero": {sumOf[int64](math.MinInt64, math.MinInt64), true},

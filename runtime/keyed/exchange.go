@@ -136,7 +136,8 @@ func (x *Exchange[T, V]) Advance(frontier engine.Progress) (done engine.Progress
 		if x.timing == Waits && x.port.Due(w) > w { // a batch run
 			return engine.At(eventtime.Start()), false
 		}
-		if x.timing != Waits && w == eventtime.Max || x.ring(w) {
+		// At the end of the input, sweeping is worth it only for the disk that it frees.
+		if x.timing != Waits && w == eventtime.Max && !x.port.Saves() || x.ring(w) {
 			return frontier, false
 		}
 		break

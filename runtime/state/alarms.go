@@ -24,12 +24,9 @@ func (a *Alarms) Set(index int, at eventtime.Time) {
 		switch times := a.levels[level]; {
 		case index == len(times):
 			a.levels[level] = append(times, at)
-		case at < times[index]:
+		case level == 0 || at < times[index]: // an alarm is stored without loading it, which would wait for memory
 			times[index] = at
 		default:
-			if level == 0 {
-				times[index] = at
-			}
 			return
 		}
 		if level == len(a.levels)-1 && len(a.levels[level]) == 1 {

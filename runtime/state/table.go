@@ -2,6 +2,7 @@ package state
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"unsafe"
 )
@@ -47,6 +48,9 @@ func (t *Table[V]) AtText(text string) *V {
 			}
 		}
 		return t.At(Key{lo, hi, hash, unsafe.StringData(text)})
+	}
+	if text == "" && len(t.entries) == 1 && t.entries[0].key == [16]byte{} { // as in a stream with no key
+		return &t.entries[0].value
 	}
 	return t.At(KeyOf(text))
 }
@@ -158,12 +162,12 @@ func appendLong(arena []byte, key string) []byte {
 
 func (t *Table[V]) resize(slots int) {
 	old := t.slots
-	t.slots = make([]uint64, slots)
+	t.slots = makeHuge[uint64](slots, slots)
 	room := len(t.slots) / 2
 	if t.Hot && len(t.slots) <= 4096 {
 		room = len(t.slots) / 8
 	}
-	t.entries = append(make([]entry[V], 0, room), t.entries...)
+	t.entries = append(makeHuge[entry[V]](0, room), t.entries...)
 	if t.Tracked {
 		changed := make([]uint64, (room+63)/64)
 		copy(changed, t.changed)
@@ -236,9 +240,17 @@ func (t *Table[V]) Warm(keys []Key) {
 		sum += t.slots[keys[i].hash&mask]
 	}
 	for i := range keys {
-		index := uint32(t.slots[keys[i].hash&mask])
-		e := &t.entries[max(index, 1)-1]
-		sum += uint64(e.key[15]) + uint64(*(*byte)(unsafe.Pointer(e)))
+		// Of the first two slots, the one whose hash matches. A branch here would be unpredictable, and stop the loads.
+		hash := keys[i].hash
+		slot, second := t.slots[hash&mask], t.slots[(hash+1)&mask]
+		slot ^= (slot ^ second) & -((slot>>32 ^ hash&math.MaxUint32 + math.MaxUint32) >> 32)
+		e := unsafe.Pointer(&t.entries[uint32(slot)-uint32((slot&math.MaxUint32+math.MaxUint32)>>32)])
+		const line = 64
+		size := unsafe.Sizeof(t.entries[0])
+		for at := uintptr(0); at < min(size, 3*line); at += line {
+			sum += uint64(*(*byte)(unsafe.Add(e, at)))
+		}
+		sum += uint64(*(*byte)(unsafe.Add(e, size-1)))
 	}
 	t.touched = sum
 }

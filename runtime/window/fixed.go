@@ -135,6 +135,7 @@ func (h *head[A]) spare() *piece[A] {
 		p = &piece[A]{byOwner: make([][]uint32, h.port.Workers())}
 		p.table.Hot = true
 	}
+	p.table.Reset() // here rather than at the owner, which leaves it in this CPU's cache
 	return p
 }
 

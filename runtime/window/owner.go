@@ -46,7 +46,6 @@ func (o *owner[A]) Receive(parcel any) {
 	o.revise(from, *indexes)
 	*indexes = (*indexes)[:0]
 	if from.readers.Add(-1) == 0 {
-		from.table.Reset()
 		o.port.Recycle(from)
 	}
 }

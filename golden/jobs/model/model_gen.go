@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"github.com/streamgen/streamgen/runtime/agg"
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/codec/jsonwire"
@@ -15,6 +16,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/job"
+	"github.com/streamgen/streamgen/runtime/keyed"
 	"github.com/streamgen/streamgen/runtime/stream"
 	"github.com/streamgen/streamgen/runtime/window"
 	"strconv"
@@ -36,8 +38,61 @@ func NewModelJob() *job.Job {
 				{Name: "totals", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true},
 				{Name: "rollup", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51"},
 				{Name: "stragglers", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true},
+				{Name: "slides", Inputs: []string{"a", "b"}, Layout: "238b6128263ae38b", Previewed: true},
+				{Name: "revised", Inputs: []string{"a", "b"}, Layout: "95ce76141677e011", Previewed: true},
+				{Name: "steps", Inputs: []string{"a", "b"}, Layout: "da1394bebc7c28e1", Early: 200 * time.Millisecond},
+				{Name: "best", Inputs: []string{"a", "b"}, Layout: "f0dfd16ef436b474", Previewed: true},
+				{Name: "visits", Inputs: []string{"a", "b"}, Layout: "a07108a8faaa5623"},
+				{Name: "merged", Inputs: []string{"a", "b"}, Layout: "024e09a13fda7b17", Early: 300 * time.Millisecond},
+				{Name: "firsts", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32"},
+				{Name: "recount", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b"},
+				{Name: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a"},
 			},
 			Sinks: []engine.Sink{
+				{Name: "slides"},
+				{Name: "slides_late"},
+				{Name: "revised", Open: mysql.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+						{Name: "end", Type: connector.Int},
+						{Name: "count", Type: connector.Int},
+						{Name: "n", Type: connector.Int, Nullable: true},
+						{Name: "first", Type: connector.Text},
+						{Name: "tag", Type: connector.Text},
+						{Name: "tags", Type: connector.Int},
+					},
+					Key: []int{0, 1},
+				}},
+				{Name: "revised_late"},
+				{Name: "steps"},
+				{Name: "steps_late"},
+				{Name: "best"},
+				{Name: "best_late"},
+				{Name: "visits", Open: kafka.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+					},
+					Key: []int{0},
+				}},
+				{Name: "visits_late"},
+				{Name: "merged", Open: mysql.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+						{Name: "end", Type: connector.Int},
+						{Name: "count", Type: connector.Int},
+						{Name: "n", Type: connector.Int, Nullable: true},
+						{Name: "first", Type: connector.Text},
+						{Name: "tag", Type: connector.Text},
+						{Name: "tags", Type: connector.Int},
+					},
+					Key: []int{0, 1},
+				}},
+				{Name: "merged_late"},
+				{Name: "firsts"},
+				{Name: "recount"},
+				{Name: "recount_late"},
+				{Name: "running"},
+				{Name: "stragglers_late"},
 				{Name: "totals"},
 				{Name: "late"},
 				{Name: "rollup", Open: kafka.OpenSink, Table: connector.Table{
@@ -69,6 +124,26 @@ func NewModelJob() *job.Job {
 			"sources.b.kafka.topic":        "b",
 			"sources.b.watermark.bound":    "0s",
 			"sources.b.watermark.emit":     "on-event",
+			"sinks.slides.stdout":          "",
+			"sinks.slides_late.stdout":     "",
+			"sinks.revised.mysql.dsn":      "none",
+			"sinks.revised.mysql.table":    "revised",
+			"sinks.revised_late.stdout":    "",
+			"sinks.steps.stdout":           "",
+			"sinks.steps_late.stdout":      "",
+			"sinks.best.stdout":            "",
+			"sinks.best_late.stdout":       "",
+			"sinks.visits.kafka.brokers":   "none",
+			"sinks.visits.kafka.topic":     "visits",
+			"sinks.visits_late.stdout":     "",
+			"sinks.merged.mysql.dsn":       "none",
+			"sinks.merged.mysql.table":     "merged",
+			"sinks.merged_late.stdout":     "",
+			"sinks.firsts.stdout":          "",
+			"sinks.recount.stdout":         "",
+			"sinks.recount_late.stdout":    "",
+			"sinks.running.stdout":         "",
+			"sinks.stragglers_late.stdout": "",
 			"sinks.totals.stdout":          "",
 			"sinks.late.stdout":            "",
 			"sinks.rollup.kafka.brokers":   "none",
@@ -101,6 +176,48 @@ type modelWorker struct {
 	stragglersRow      Total
 	stragglersN        int64
 	stragglersSink     *engine.Output[Total]
+	slides             *window.Fixed[slidesAcc]
+	slidesLateSink     *engine.Output[Event]
+	slidesRow          Total
+	slidesN            int64
+	slidesSink         *engine.Output[Total]
+	revised            *window.Fixed[revisedAcc]
+	revisedLateSink    *engine.Output[Event]
+	revisedRow         Total
+	revisedN           int64
+	revisedSink        *engine.Output[Total]
+	steps              *window.Fixed[stepsAcc]
+	stepsLateSink      *engine.Output[Event]
+	stepsRow           Total
+	stepsN             int64
+	stepsSink          *engine.Output[Total]
+	best               *window.Fixed[bestAcc]
+	bestLateSink       *engine.Output[Event]
+	bestRow            Ranked
+	bestTotalN         int64
+	bestTop            window.Top[Ranked]
+	bestSink           *engine.Output[Ranked]
+	visits             *window.Sessions[Event, visitsAcc]
+	visitsLateSink     *engine.Output[Event]
+	visitsRow          Total
+	visitsN            int64
+	visitsSink         *engine.Output[Total]
+	merged             *window.Sessions[Event, mergedAcc]
+	mergedLateSink     *engine.Output[Event]
+	mergedRow          Total
+	mergedN            int64
+	mergedSink         *engine.Output[Total]
+	firsts             keyed.Dedup[Event]
+	firstsSink         *engine.Output[Event]
+	recount            *window.Sessions[Event, recountAcc]
+	recountLateSink    *engine.Output[Event]
+	recountRow         Total
+	recountN           int64
+	recountSink        *engine.Output[Total]
+	running            keyed.Running[Event, runningAcc]
+	runningRow         Total
+	runningN           int64
+	runningSink        *engine.Output[Total]
 }
 
 func wireModel(base *engine.Worker) {
@@ -121,13 +238,102 @@ func wireModel(base *engine.Worker) {
 		Code:  (*rollupAcc).code,
 		Fire:  w.fireRollup,
 	})
-	w.stragglersLateSink = engine.NewOutput(base, "stragglers.late", engine.Codec[Event]{JSON: appendEvent})
+	w.stragglersLateSink = engine.NewOutput(base, "stragglers_late", engine.Codec[Event]{JSON: appendEvent})
 	w.stragglersSink = engine.NewOutput(base, "stragglers", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns})
 	w.stragglers = window.NewFixed(w.Port("stragglers"), window.Tumbling{Size: time.Second}, window.Options{}, window.Funcs[stragglersAcc]{
 		Merge: (*stragglersAcc).merge,
 		Code:  (*stragglersAcc).code,
 		Fire:  w.fireStragglers,
 	})
+	w.slidesLateSink = engine.NewOutput(base, "slides_late", engine.Codec[Event]{JSON: appendEvent})
+	w.slidesSink = engine.NewOutput(base, "slides", engine.Codec[Total]{JSON: appendTotal})
+	w.slides = window.NewFixed(w.Port("slides"), window.Sliding{Size: 450 * time.Millisecond, Every: 100 * time.Millisecond, Offset: 30 * time.Millisecond}, window.Options{}, window.Funcs[slidesAcc]{
+		Merge: (*slidesAcc).merge,
+		Code:  (*slidesAcc).code,
+		Fire:  w.fireSlides,
+		Sets: []func(*slidesAcc) *agg.Distinct{
+			func(acc *slidesAcc) *agg.Distinct {
+				return &acc.tags
+			},
+		},
+		MergeRest: (*slidesAcc).mergeRest,
+	})
+	w.revisedLateSink = engine.NewOutput(base, "revised_late", engine.Codec[Event]{JSON: appendEvent})
+	w.revisedSink = engine.NewOutput(base, "revised", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns, KeyJSON: appendTotal2})
+	w.revised = window.NewFixed(w.Port("revised"), window.Sliding{Size: 300 * time.Millisecond, Every: 50 * time.Millisecond}, window.Options{Lateness: 70 * time.Millisecond, Deletes: true}, window.Funcs[revisedAcc]{
+		Merge: (*revisedAcc).merge,
+		Code:  (*revisedAcc).code,
+		Fire:  w.fireRevised,
+		Sets: []func(*revisedAcc) *agg.Distinct{
+			func(acc *revisedAcc) *agg.Distinct {
+				return &acc.tags
+			},
+		},
+		MergeRest: (*revisedAcc).mergeRest,
+	})
+	w.stepsLateSink = engine.NewOutput(base, "steps_late", engine.Codec[Event]{JSON: appendEvent})
+	w.stepsSink = engine.NewOutput(base, "steps", engine.Codec[Total]{JSON: appendTotal})
+	w.steps = window.NewFixed(w.Port("steps"), window.Cumulative{Size: 400 * time.Millisecond, Every: 50 * time.Millisecond}, window.Options{}, window.Funcs[stepsAcc]{
+		Merge: (*stepsAcc).merge,
+		Code:  (*stepsAcc).code,
+		Fire:  w.fireSteps,
+		Sets: []func(*stepsAcc) *agg.Distinct{
+			func(acc *stepsAcc) *agg.Distinct {
+				return &acc.tags
+			},
+		},
+		MergeRest: (*stepsAcc).mergeRest,
+	})
+	w.bestLateSink = engine.NewOutput(base, "best_late", engine.Codec[Event]{JSON: appendEvent})
+	w.bestTop = window.Top[Ranked]{N: 2, Compare: compareBest, Row: &w.Row, Clone: binwire.Cloner(codeRanked)}
+	w.bestSink = engine.NewOutput(base, "best", engine.Codec[Ranked]{JSON: appendRanked2, KeyJSON: appendRanked})
+	w.best = window.NewFixed(w.Port("best"), window.Tumbling{Size: 200 * time.Millisecond}, window.Options{Lateness: 100 * time.Millisecond, Deletes: true}, window.Funcs[bestAcc]{
+		Merge: (*bestAcc).merge,
+		Code:  (*bestAcc).code,
+		Fire:  w.fireBest,
+		Rank:  w.rankBest,
+	})
+	w.visits = window.NewSessions(w.Port("visits"), 40*time.Millisecond, window.Options{}, keyed.Events[Event]{Part: codeVisitsInput, Whole: codeEvent, Layout: "70bb23cddd3663ca"}, window.SessionFuncs[Event, visitsAcc]{
+		Funcs: window.Funcs[visitsAcc]{
+			Merge: (*visitsAcc).merge,
+			Code:  (*visitsAcc).code,
+			Fire:  w.fireVisits,
+		},
+		Add:  w.addVisits,
+		Late: w.lateVisits,
+	})
+	w.visitsLateSink = engine.NewOutput(base, "visits_late", engine.Codec[Event]{JSON: appendEvent})
+	w.visitsSink = engine.NewOutput(base, "visits", engine.Codec[Total]{JSON: appendTotal, Key: rollupKey})
+	w.merged = window.NewSessions(w.Port("merged"), 40*time.Millisecond, window.Options{Lateness: 60 * time.Millisecond, Deletes: true}, keyed.Events[Event]{Part: codeMergedInput, Whole: codeEvent, Layout: "70bb23cddd3663ca"}, window.SessionFuncs[Event, mergedAcc]{
+		Funcs: window.Funcs[mergedAcc]{
+			Merge: (*mergedAcc).merge,
+			Code:  (*mergedAcc).code,
+			Fire:  w.fireMerged,
+		},
+		Add:  w.addMerged,
+		Late: w.lateMerged,
+	})
+	w.mergedLateSink = engine.NewOutput(base, "merged_late", engine.Codec[Event]{JSON: appendEvent})
+	w.mergedSink = engine.NewOutput(base, "merged", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns, KeyJSON: appendTotal3})
+	w.firsts = keyed.NewDedup(w.Port("firsts"), keyed.TTL(150*time.Millisecond), keyed.Events[Event]{Whole: codeEvent, Layout: "70bb23cddd3663ca"}, w.passFirsts)
+	w.firstsSink = engine.NewOutput(base, "firsts", engine.Codec[Event]{JSON: appendEvent})
+	w.recount = window.NewSessions(w.Port("recount"), 90*time.Millisecond, window.Options{}, keyed.Events[Event]{Part: codeRecountInput, Whole: codeEvent, Layout: "70bb23cddd3663ca"}, window.SessionFuncs[Event, recountAcc]{
+		Funcs: window.Funcs[recountAcc]{
+			Merge: (*recountAcc).merge,
+			Code:  (*recountAcc).code,
+			Fire:  w.fireRecount,
+		},
+		Add:  w.addRecount,
+		Late: w.lateRecount,
+	})
+	w.recountLateSink = engine.NewOutput(base, "recount_late", engine.Codec[Event]{JSON: appendEvent})
+	w.recountSink = engine.NewOutput(base, "recount", engine.Codec[Total]{JSON: appendTotal})
+	w.running = keyed.NewRunning(w.Port("running"), keyed.TTL(50*time.Millisecond), keyed.Events[Event]{Part: codeRunningInput}, keyed.RunningFuncs[Event, runningAcc]{
+		Add:  w.addRunning,
+		Code: (*runningAcc).code,
+		Fire: w.fireRunning,
+	})
+	w.runningSink = engine.NewOutput(base, "running", engine.Codec[Total]{JSON: appendTotal})
 }
 
 // readA decodes a batch of sources.a. Its strings borrow from the batch.
@@ -141,6 +347,7 @@ func (w *modelWorker) readA(b *engine.Batch) {
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
 			w.toTotals(in)
+			w.toKept(in)
 		}
 	}
 }
@@ -156,6 +363,7 @@ func (w *modelWorker) readB(b *engine.Batch) {
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
 			w.toTotals(in)
+			w.toKept(in)
 		}
 	}
 }
@@ -348,6 +556,577 @@ func (w *modelWorker) fireStragglers(key string, acc *stragglersAcc, win stream.
 	w.stragglersSink.Put(out)
 }
 
+// toKept takes a row into streams.kept.
+func (w *modelWorker) toKept(in *Event) {
+	if in.Skip {
+		return // where: !Skip
+	}
+	w.toSlides(in)
+	w.toRevised(in)
+	w.toSteps(in)
+	w.toBest(in)
+	w.toVisits(in)
+	w.toMerged(in)
+	w.toFirsts(in)
+	w.toRunning(in)
+}
+
+type slidesAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *slidesAcc) mergeRest(other *slidesAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+}
+
+func (acc *slidesAcc) merge(other *slidesAcc) {
+	acc.tags.Merge(&other.tags)
+	acc.mergeRest(other)
+}
+
+func (acc *slidesAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// toSlides takes a row into streams.slides.
+func (w *modelWorker) toSlides(in *Event) {
+	acc := w.slides.At(in.Key)
+	if acc == nil {
+		w.slidesLateSink.Put(in)
+		return
+	}
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+// fireSlides makes the row of one key of streams.slides.
+func (w *modelWorker) fireSlides(key string, acc *slidesAcc, win stream.Window) {
+	out := &w.slidesRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.slidesN = acc.n.Result()
+		out.N = &w.slidesN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.slidesSink.Put(out)
+}
+
+type revisedAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *revisedAcc) mergeRest(other *revisedAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+}
+
+func (acc *revisedAcc) merge(other *revisedAcc) {
+	acc.tags.Merge(&other.tags)
+	acc.mergeRest(other)
+}
+
+func (acc *revisedAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// toRevised takes a row into streams.revised.
+func (w *modelWorker) toRevised(in *Event) {
+	acc := w.revised.At(in.Key)
+	if acc == nil {
+		w.revisedLateSink.Put(in)
+		return
+	}
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+// fireRevised makes the row of one key of streams.revised.
+func (w *modelWorker) fireRevised(key string, acc *revisedAcc, win stream.Window) {
+	out := &w.revisedRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.revisedN = acc.n.Result()
+		out.N = &w.revisedN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	if !(out.Count%3 != 0) {
+		return // having: Count%3 != 0
+	}
+	w.revisedSink.Put(out)
+}
+
+type stepsAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *stepsAcc) mergeRest(other *stepsAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+}
+
+func (acc *stepsAcc) merge(other *stepsAcc) {
+	acc.tags.Merge(&other.tags)
+	acc.mergeRest(other)
+}
+
+func (acc *stepsAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// toSteps takes a row into streams.steps.
+func (w *modelWorker) toSteps(in *Event) {
+	acc := w.steps.At(in.Key)
+	if acc == nil {
+		w.stepsLateSink.Put(in)
+		return
+	}
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+// fireSteps makes the row of one key of streams.steps.
+func (w *modelWorker) fireSteps(key string, acc *stepsAcc, win stream.Window) {
+	out := &w.stepsRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.stepsN = acc.n.Result()
+		out.N = &w.stepsN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.stepsSink.Put(out)
+}
+
+type bestAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *bestAcc) merge(other *bestAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+	acc.tags.Merge(&other.tags)
+}
+
+func (acc *bestAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// toBest takes a row into streams.best.
+func (w *modelWorker) toBest(in *Event) {
+	acc := w.best.At(in.Key)
+	if acc == nil {
+		w.bestLateSink.Put(in)
+		return
+	}
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+func compareBest(a, b *Ranked) int {
+	return window.ComparePointers(b.Total.N, a.Total.N, cmp.Compare)
+}
+
+// rankBest hands on the top rows of one window of streams.best.
+func (w *modelWorker) rankBest() {
+	for rank, out := range w.bestTop.Take {
+		out.Rank = rank
+		w.bestSink.Put(out)
+	}
+}
+
+// fireBest makes the row of one key of streams.best.
+func (w *modelWorker) fireBest(key string, acc *bestAcc, win stream.Window) {
+	out := &w.bestRow
+	out.Total.End = win.End.UnixMilli()
+	out.Total.Count = acc.count.Result()
+	if out.Total.N = nil; acc.n.Seen() {
+		w.bestTotalN = acc.n.Result()
+		out.Total.N = &w.bestTotalN
+	}
+	out.Total.First = acc.first.Result()
+	out.Total.Tag = acc.tag.Result()
+	out.Total.Tags = acc.tags.Result()
+	out.Total.Key = key
+	w.bestTop.Offer(out.First, key, out)
+}
+
+type visitsAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *visitsAcc) merge(other *visitsAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+	acc.tags.Merge(&other.tags)
+}
+
+func (acc *visitsAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// addVisits adds an event to one key of streams.visits.
+func (w *modelWorker) addVisits(acc *visitsAcc, in *Event) {
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+func codeVisitsInput(c *binwire.Coder, in *Event) {
+	binwire.Pointer(c, &in.N, binwire.Int)
+	binwire.String(c, &in.Tag)
+}
+
+// toVisits takes a row into streams.visits.
+func (w *modelWorker) toVisits(in *Event) {
+	w.visits.Add(in.Key, in)
+}
+
+// lateVisits takes a row of visits.late.
+func (w *modelWorker) lateVisits(in *Event) {
+	w.visitsLateSink.Put(in)
+}
+
+// fireVisits makes the row of one key of streams.visits.
+func (w *modelWorker) fireVisits(key string, acc *visitsAcc, win stream.Window) {
+	out := &w.visitsRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.visitsN = acc.n.Result()
+		out.N = &w.visitsN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.visitsSink.Put(out)
+}
+
+type mergedAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *mergedAcc) merge(other *mergedAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+	acc.tags.Merge(&other.tags)
+}
+
+func (acc *mergedAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// addMerged adds an event to one key of streams.merged.
+func (w *modelWorker) addMerged(acc *mergedAcc, in *Event) {
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+func codeMergedInput(c *binwire.Coder, in *Event) {
+	binwire.Pointer(c, &in.N, binwire.Int)
+	binwire.String(c, &in.Tag)
+}
+
+// toMerged takes a row into streams.merged.
+func (w *modelWorker) toMerged(in *Event) {
+	w.merged.Add(in.Key, in)
+}
+
+// lateMerged takes a row of merged.late.
+func (w *modelWorker) lateMerged(in *Event) {
+	w.mergedLateSink.Put(in)
+}
+
+// fireMerged makes the row of one key of streams.merged.
+func (w *modelWorker) fireMerged(key string, acc *mergedAcc, win stream.Window) {
+	out := &w.mergedRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.mergedN = acc.n.Result()
+		out.N = &w.mergedN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.mergedSink.Put(out)
+}
+
+// toFirsts takes a row into streams.firsts.
+func (w *modelWorker) toFirsts(in *Event) {
+	w.Key.Text(in.Key)
+	w.Key.Text(in.Tag)
+	w.firsts.Add(w.Key.Take(), in)
+}
+
+// passFirsts takes the first event of a key in streams.firsts.
+func (w *modelWorker) passFirsts(in *Event) {
+	w.toRecount(in)
+	w.firstsSink.Put(in)
+}
+
+type recountAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *recountAcc) merge(other *recountAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+	acc.tags.Merge(&other.tags)
+}
+
+func (acc *recountAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// addRecount adds an event to one key of streams.recount.
+func (w *modelWorker) addRecount(acc *recountAcc, in *Event) {
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+func codeRecountInput(c *binwire.Coder, in *Event) {
+	binwire.Pointer(c, &in.N, binwire.Int)
+	binwire.String(c, &in.Tag)
+}
+
+// toRecount takes a row into streams.recount.
+func (w *modelWorker) toRecount(in *Event) {
+	w.recount.Add(in.Key, in)
+}
+
+// lateRecount takes a row of recount.late.
+func (w *modelWorker) lateRecount(in *Event) {
+	w.recountLateSink.Put(in)
+}
+
+// fireRecount makes the row of one key of streams.recount.
+func (w *modelWorker) fireRecount(key string, acc *recountAcc, win stream.Window) {
+	out := &w.recountRow
+	out.End = win.End.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.recountN = acc.n.Result()
+		out.N = &w.recountN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.recountSink.Put(out)
+}
+
+type runningAcc struct {
+	count agg.Count                // count()
+	n     agg.IntSum[int64]        // sum(N)
+	first agg.MinBy[string, int64] // first(Tag)
+	tag   agg.Last[string, int64]  // last(Tag)
+	tags  agg.Distinct             // countDistinct(Tag)
+}
+
+func (acc *runningAcc) merge(other *runningAcc) {
+	acc.count.Merge(&other.count)
+	acc.n.Merge(&other.n)
+	acc.first.Merge(&other.first)
+	acc.tag.Merge(&other.tag)
+	acc.tags.Merge(&other.tags)
+}
+
+func (acc *runningAcc) code(c *binwire.Coder) {
+	acc.count.Code(c)
+	acc.tags.Code(c)
+	acc.first.Code(c, binwire.String, binwire.Int)
+	acc.tag.Code(c, binwire.String, binwire.Int)
+	acc.n.Code(c)
+}
+
+// addRunning adds an event to one key of streams.running.
+func (w *modelWorker) addRunning(acc *runningAcc, in *Event) {
+	acc.count.Add()
+	if v := in.N; v != nil {
+		acc.n.Add(*v)
+	}
+	if acc.first.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.first.Value = w.Keep(acc.first.Value)
+	}
+	if acc.tag.Add(in.Tag, int64(w.Time), w.Stamp) {
+		acc.tag.Value = w.Keep(acc.tag.Value)
+	}
+	acc.tags.Add(in.Tag)
+}
+
+func codeRunningInput(c *binwire.Coder, in *Event) {
+	binwire.Pointer(c, &in.N, binwire.Int)
+	binwire.String(c, &in.Tag)
+}
+
+// toRunning takes a row into streams.running.
+func (w *modelWorker) toRunning(in *Event) {
+	w.running.Add(in.Key, in)
+}
+
+// fireRunning makes the row of one key of streams.running.
+func (w *modelWorker) fireRunning(key string, acc *runningAcc) {
+	rowtime := w.Time.UTC()
+	out := &w.runningRow
+	out.End = rowtime.UnixMilli()
+	out.Count = acc.count.Result()
+	if out.N = nil; acc.n.Seen() {
+		w.runningN = acc.n.Result()
+		out.N = &w.runningN
+	}
+	out.First = acc.first.Result()
+	out.Tag = acc.tag.Result()
+	out.Tags = acc.tags.Result()
+	out.Key = key
+	w.runningSink.Put(out)
+}
+
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {
 	return []jsonwire.Field{
 		{Name: "id", Plain: &v.ID},
@@ -484,8 +1263,10 @@ func appendEvent(b []byte, v *Event) ([]byte, error) {
 	b = scalar.AppendInt(b, v.ID)
 	b = append(b, `,"key":`...)
 	b = jsonwire.AppendString(b, v.Key)
-	b = append(b, `,"tag":`...)
-	b = jsonwire.AppendString(b, v.Tag)
+	if v.Tag != "" {
+		b = append(b, `,"tag":`...)
+		b = jsonwire.AppendString(b, v.Tag)
+	}
 	b = append(b, `,"n":`...)
 	if v.N == nil {
 		b = append(b, "null"...)
@@ -545,5 +1326,81 @@ func stragglersColumns(b []byte, v *Total) ([]byte, error) {
 	b = rowwire.AppendText(b, v.First)
 	b = rowwire.AppendText(b, v.Tag)
 	b = rowwire.AppendInt(b, v.Tags)
+	return b, nil
+}
+
+func appendTotal2(b []byte, v *Total) ([]byte, error) {
+	b = append(b, `{"key":`...)
+	b = jsonwire.AppendString(b, v.Key)
+	b = append(b, `,"end":`...)
+	b = scalar.AppendInt(b, v.End)
+	b = append(b, '}')
+	return b, nil
+}
+
+func codeTotal(c *binwire.Coder, v *Total) {
+	binwire.String(c, &v.Key)
+	binwire.Int(c, &v.End)
+	binwire.Int(c, &v.Count)
+	binwire.Pointer(c, &v.N, binwire.Int)
+	binwire.String(c, &v.First)
+	binwire.String(c, &v.Tag)
+	binwire.Int(c, &v.Tags)
+}
+
+func codeRanked(c *binwire.Coder, v *Ranked) {
+	codeTotal(c, &v.Total)
+	binwire.Int(c, &v.Rank)
+}
+func appendRanked(b []byte, v *Ranked) ([]byte, error) {
+	b = append(b, `{"first":`...)
+	b = jsonwire.AppendString(b, v.Total.First)
+	b = append(b, `,"rank":`...)
+	b = scalar.AppendInt(b, int64(v.Rank))
+	b = append(b, `,"end":`...)
+	b = scalar.AppendInt(b, v.Total.End)
+	b = append(b, '}')
+	return b, nil
+}
+
+func appendRanked2(b []byte, v *Ranked) ([]byte, error) {
+	b = append(b, `{"key":`...)
+	b = jsonwire.AppendString(b, v.Total.Key)
+	b = append(b, `,"end":`...)
+	b = scalar.AppendInt(b, v.Total.End)
+	b = append(b, `,"count":`...)
+	b = scalar.AppendInt(b, v.Total.Count)
+	b = append(b, `,"n":`...)
+	if v.Total.N == nil {
+		b = append(b, "null"...)
+	} else {
+		b = scalar.AppendInt(b, *v.Total.N)
+	}
+	b = append(b, `,"first":`...)
+	b = jsonwire.AppendString(b, v.Total.First)
+	b = append(b, `,"tag":`...)
+	b = jsonwire.AppendString(b, v.Total.Tag)
+	b = append(b, `,"tags":`...)
+	b = scalar.AppendInt(b, v.Total.Tags)
+	b = append(b, `,"rank":`...)
+	b = scalar.AppendInt(b, int64(v.Rank))
+	b = append(b, '}')
+	return b, nil
+}
+
+func codeEvent(c *binwire.Coder, v *Event) {
+	binwire.Int(c, &v.ID)
+	binwire.String(c, &v.Key)
+	binwire.String(c, &v.Tag)
+	binwire.Pointer(c, &v.N, binwire.Int)
+	binwire.Bool(c, &v.Skip)
+	binwire.Int(c, &v.T)
+}
+func appendTotal3(b []byte, v *Total) ([]byte, error) {
+	b = append(b, `{"key":`...)
+	b = jsonwire.AppendString(b, v.Key)
+	b = append(b, `,"end":`...)
+	b = scalar.AppendInt(b, v.End)
+	b = append(b, '}')
 	return b, nil
 }

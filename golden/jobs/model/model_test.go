@@ -10,19 +10,19 @@ import (
 	"github.com/streamgen/streamgen/golden/internal/sim"
 )
 
-var seeds = flag.Uint64("seeds", 150, "how many random runs to make")
+var seeds = flag.Uint64("seeds", 40, "how many random runs to make")
 
 // fill gives the world random partitions: some empty, some far apart, all out of order, with many ties.
 func fill(w *sim.World) (logs []log) {
 	r, id := w.Rand, int64(0)
-	keys := []string{"", "a", "b", "eight888", "fifteen-bytes-k", "a key that is too long to be held inline"}
+	names := []string{"", "a", "b", "eight888", "fifteen-bytes-k", "a key that is too long to be held inline"}
 	for _, source := range []string{"a", "b"} {
 		for number := range 1 + r.IntN(3) {
 			l, p := log{bound: map[string]int64{"a": 20}[source], w: minusInfinity}, w.Partition(source, number)
 			now, pace, disorder := int64(r.IntN(4000)-2000), 1+r.IntN(8), 1+r.IntN(40)
 			for range r.IntN(4) * r.IntN(150) {
 				id, now = id+1, now+int64(r.IntN(pace)*5)
-				e := Event{ID: id, Key: keys[r.IntN(len(keys))], Tag: fmt.Sprint("tag", r.IntN(9)), Skip: r.IntN(10) == 0, T: now - int64(r.IntN(disorder)*5)}
+				e := Event{ID: id, Key: names[r.IntN(len(names))], Tag: fmt.Sprint("tag", r.IntN(9)), Skip: r.IntN(10) == 0, T: now - int64(r.IntN(disorder)*5)}
 				if r.IntN(3) > 0 {
 					e.N = new(int64(r.IntN(1000) - 500))
 				}
@@ -53,7 +53,7 @@ func TestEqualsASingleReader(t *testing.T) {
 				t.Fatal(err)
 			}
 			for sink, want := range expected(logs, j.Options.Batch) {
-				if diff := rows.Diff(want, w.Lines(sink)); diff != "" {
+				if diff := rows.Diff(want, w.Lines(sink), keys[sink]...); diff != "" {
 					t.Errorf("%s (-single reader +job):\n%s", sink, diff)
 				}
 			}

@@ -29,8 +29,7 @@ func TestBadInputStopsTheJob(t *testing.T) {
 		"no record":              {},
 		"9,999 without the key":  {input: []run{{keyless, 9999}, {good, 1}, {keyless, 9999}}},
 		"10,000 without the key": {input: []run{{good, 5}, {keyless, 10_000}}, want: `10000 records in a row, up to a partition 0 offset 10004, lack the field "key"`},
-		"an overflow":            {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}}, want: "stream totals: making the row for 1970-01-01T00:00:00.099999999Z: integer overflow"},
-		"an overflow undone":     {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}, {`{"key":"k","n":-9223372036854775807,"t":1}`, 1}}},
+		"an overflow":            {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}}, want: "stream running: making the row for 1970-01-01T00:00:00.001Z: integer overflow"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("TMPDIR", t.TempDir())

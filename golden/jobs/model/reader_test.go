@@ -49,12 +49,37 @@ type keyWindow struct {
 	end int64
 }
 
-func tumble(rows []row, size int64, batch bool) (totals []Total, late []row) {
+// A shape gives the ends of the windows that hold t.
+type shape func(t int64) []int64
+
+func sliding(size, every, offset int64) shape {
+	return func(t int64) (ends []int64) {
+		for start := floorTo(t-offset, every) + offset; start+size > t; start -= every {
+			ends = append(ends, start+size)
+		}
+		return ends
+	}
+}
+
+func tumbling(size int64) shape { return sliding(size, size, 0) }
+
+func cumulative(size, every int64) shape {
+	return func(t int64) (ends []int64) {
+		for end := floorTo(t, size) + size; end > t; end -= every {
+			ends = append(ends, end)
+		}
+		return ends
+	}
+}
+
+func fixed(rows []row, windows shape, lateness int64) (totals []Total, late []row) {
 	groups := map[keyWindow][]row{}
 	for _, r := range rows {
-		if end := floorTo(r.T, size) + size; r.w >= end && !batch {
+		open := slices.DeleteFunc(windows(r.T), func(end int64) bool { return r.w >= end+lateness })
+		if len(open) == 0 {
 			late = append(late, r)
-		} else {
+		}
+		for _, end := range open {
 			groups[keyWindow{r.Key, end}] = append(groups[keyWindow{r.Key, end}], r)
 		}
 	}
@@ -62,6 +87,73 @@ func tumble(rows []row, size int64, batch bool) (totals []Total, late []row) {
 		totals = append(totals, total(at, group))
 	}
 	return totals, late
+}
+
+func sessions(rows []row, gap, lateness int64) (totals []Total, late []row) {
+	type session struct {
+		keyWindow
+		start   int64
+		members []int
+	}
+	var all []session
+	for i, r := range rows {
+		own := session{keyWindow{r.Key, r.T + gap}, r.T, []int{i}}
+		merged := own
+		rest := slices.DeleteFunc(slices.Clone(all), func(s session) bool {
+			joins := s.key == r.Key && r.w < s.end+lateness && s.start <= own.end && own.start <= s.end
+			if joins {
+				merged = session{keyWindow{r.Key, max(merged.end, s.end)}, min(merged.start, s.start), slices.Concat(merged.members, s.members)}
+			}
+			return joins
+		})
+		if r.w >= merged.end+lateness {
+			late = append(late, r)
+		} else {
+			all = append(rest, merged)
+		}
+	}
+	for _, s := range all {
+		var group []row
+		for _, i := range slices.Sorted(slices.Values(s.members)) {
+			group = append(group, rows[i])
+		}
+		totals = append(totals, total(s.keyWindow, group))
+	}
+	return totals, late
+}
+
+func dedup(rows []row, ttl int64) (firsts []row) {
+	expiry := map[[2]string]int64{}
+	for _, r := range rows {
+		if at, ok := expiry[[2]string{r.Key, r.Tag}]; !ok || r.w >= at {
+			firsts, expiry[[2]string{r.Key, r.Tag}] = append(firsts, r), max(r.T, r.w)+ttl
+		}
+	}
+	return firsts
+}
+
+func running(rows []row, ttl int64) (totals []Total) {
+	expiry, groups := map[string]int64{}, map[string][]row{}
+	for _, r := range rows {
+		if at, ok := expiry[r.Key]; !ok || r.w >= at {
+			groups[r.Key], expiry[r.Key] = nil, minusInfinity
+		}
+		groups[r.Key], expiry[r.Key] = append(groups[r.Key], r), max(expiry[r.Key], max(r.T, r.w)+ttl)
+		totals = append(totals, total(keyWindow{r.Key, r.T}, groups[r.Key]))
+	}
+	return totals
+}
+
+func top(totals []Total, n int) (ranked []Ranked) {
+	sum := func(t Total) int64 { return *cmp.Or(t.N, new(int64(minusInfinity))) }
+	slices.SortFunc(totals, func(a, b Total) int { return cmp.Or(cmp.Compare(sum(b), sum(a)), cmp.Compare(a.Key, b.Key)) })
+	places := map[keyWindow]int{}
+	for _, t := range totals {
+		if places[keyWindow{t.First, t.End}]++; places[keyWindow{t.First, t.End}] <= n {
+			ranked = append(ranked, Ranked{t, places[keyWindow{t.First, t.End}]})
+		}
+	}
+	return ranked
 }
 
 func total(at keyWindow, group []row) Total {
@@ -87,12 +179,36 @@ func asRows(totals []Total) (rows []row) {
 	return rows
 }
 
+// keys are those of the updating streams that go to files.
+var keys = map[string][]string{"steps": {"key", "end"}, "best": {"first", "rank", "end"}}
+
 func expected(logs []log, batch bool) map[string][]byte {
+	var grace int64
+	if batch {
+		grace = 1 << 40
+	}
 	rows := slices.DeleteFunc(readAll(logs), func(r row) bool { return r.Skip })
-	totals, late := tumble(rows, 100, batch)
-	rollup, _ := tumble(asRows(totals), 250, batch)
-	stragglers, _ := tumble(late, 1000, batch)
-	return map[string][]byte{"totals": lines(totals), "late": lines(late), "rollup": lines(rollup), "stragglers": lines(stragglers)}
+	want := map[string][]byte{"running": lines(running(rows, 50)), "firsts": lines(dedup(rows, 150))}
+	into := func(sink string) func([]Total, []row) []Total {
+		return func(totals []Total, late []row) []Total {
+			want[sink], want[sink+"_late"] = lines(totals), lines(late)
+			return totals
+		}
+	}
+	totals, late := fixed(rows, tumbling(100), grace)
+	want["totals"], want["late"] = lines(totals), lines(late)
+	into("rollup")(fixed(asRows(totals), tumbling(250), grace))
+	into("stragglers")(fixed(late, tumbling(1000), grace))
+	into("slides")(fixed(rows, sliding(450, 100, 30), grace))
+	into("steps")(fixed(rows, cumulative(400, 50), grace))
+	into("visits")(sessions(rows, 40, grace))
+	into("merged")(sessions(rows, 40, 60+grace))
+	into("recount")(sessions(dedup(rows, 150), 90, grace))
+	revised := into("revised")(fixed(rows, sliding(300, 50, 0), 70+grace))
+	want["revised"] = lines(slices.DeleteFunc(revised, func(t Total) bool { return t.Count%3 == 0 }))
+	best := into("best")(fixed(rows, tumbling(200), 100+grace))
+	want["best"] = lines(top(best, 2))
+	return want
 }
 
 func lines[T any](rows []T) (text []byte) {
