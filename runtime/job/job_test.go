@@ -24,7 +24,16 @@ func command(t *testing.T, input, line string) (status int, said string) {
 	return j.Command(t.Context(), strings.Fields(line), &output, &output), output.String()
 }
 
-const files = "run --in a=in.jsonl --in b=" + os.DevNull + " --out late=late --out rollup=rollup --out stragglers=stragglers"
+// files swaps every connector but that of the sink totals.
+var files = func() string {
+	line := "run --in a=in.jsonl --in b=" + os.DevNull
+	for _, sink := range model.NewModelJob().Graph.Sinks {
+		if sink.Name != "totals" {
+			line += " --out " + sink.Name + "=" + sink.Name
+		}
+	}
+	return line
+}()
 
 func TestCommandLine(t *testing.T) {
 	for line, want := range map[string]struct {
@@ -42,7 +51,7 @@ func TestCommandLine(t *testing.T) {
 		files + " --out totals=./in.jsonl": {1, "would write over ./in.jsonl, which source a uses"},
 		files + " --out totals=x/../late":  {1, "which sink late uses"},
 	} {
-		t.Run(line, func(t *testing.T) {
+		t.Run(want.says, func(t *testing.T) {
 			if status, said := command(t, `{"key":"k","t":1}`, line); status != want.status || !strings.Contains(said, want.says) {
 				t.Errorf("status %d, want %d and %q:\n%s", status, want.status, want.says, said)
 			}
