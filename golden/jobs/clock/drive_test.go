@@ -35,7 +35,7 @@ func drive(t *testing.T, test func(*driven), set ...string) {
 		d.Partition("arrivals", 0)
 		d.Whole, d.job = true, d.Connect(NewClockJob())
 		o := &d.job.Options
-		o.Set, o.Parallelism = append(set, "watermark.idle_timeout=off"), 2
+		o.Set, o.Parallelism = append([]string{"watermark.idle_timeout=off"}, set...), 2
 		o.Clock, o.Store = engine.SystemClock{}, slowStore{&d.Store, d}
 		for i, sink := range d.job.Graph.Sinks {
 			d.job.Graph.Sinks[i].Open = func(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
