@@ -17,10 +17,6 @@ const Path = names.Runtime + "codec/binwire"
 
 // leaf returns the function of binwire that codes t whole, or "" if t must be taken apart.
 func leaf(t types.Type, pkg *types.Package) string {
-	isTime := types.TypeString(types.Unalias(t), nil) == "time.Time"
-	if !isTime && declares(t, "MarshalBinary") && declares(t, "UnmarshalBinary") {
-		return "Binary"
-	}
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		for kind, name := range map[types.BasicInfo]string{types.IsInteger: "Int", types.IsFloat: "Float", types.IsBoolean: "Bool", types.IsString: "String"} {
@@ -43,8 +39,10 @@ func leaf(t types.Type, pkg *types.Package) string {
 	case *types.Struct:
 		fields := slices.Collect(u.Fields())
 		switch {
-		case isTime:
+		case types.TypeString(types.Unalias(t), nil) == "time.Time":
 			return "Time"
+		case MarshalsItself(t):
+			return "Binary"
 		case !slices.ContainsFunc(fields, func(f *types.Var) bool { return f.Name() != "_" }):
 			return "Empty"
 		case !slices.ContainsFunc(fields, func(f *types.Var) bool { return isHidden(f, pkg) }):
@@ -62,10 +60,10 @@ func isHidden(obj types.Object, pkg *types.Package) bool {
 	return !obj.Exported() && obj.Pkg() != nil && obj.Pkg() != pkg && obj.Name() != "_"
 }
 
-// declares reports whether t has the method itself. One from an embedded field would leave out the other fields.
-func declares(t types.Type, method string) bool {
-	found := types.NewMethodSet(types.NewPointer(t)).Lookup(nil, method)
-	return found != nil && len(found.Index()) == 1
+// MarshalsItself reports whether a struct declares binary marshalers. Those of an embedded field would leave out the other fields.
+func MarshalsItself(t types.Type) bool {
+	found := types.NewMethodSet(types.NewPointer(t)).Lookup(nil, "MarshalBinary")
+	return found != nil && len(found.Index()) == 1 && hasMethods(t, "UnmarshalBinary")
 }
 
 func hasMethods(t types.Type, methods ...string) bool {

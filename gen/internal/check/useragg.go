@@ -40,7 +40,7 @@ func (t *tree) buildUser(a *Aggregate, typeExpr, arg ast.Expr) bool {
 	}
 	if err := bingen.StorableExactly(own, t.Types); err != nil {
 		t.blame(typeExpr, name+" is stored in checkpoints, but "+err.Error(),
-			"keep only numbers, strings, times, and structs, pointers, slices and maps of those in it, or give it MarshalBinary and UnmarshalBinary")
+			"keep only numbers, strings, times, and structs, pointers, slices and maps of those in it, or make it a struct with MarshalBinary and UnmarshalBinary")
 	}
 	if len(*t.mistakes) > before {
 		return false

@@ -63,7 +63,7 @@ func (e *emitter) accumulatorType(s plan.Step) (string, map[*check.Aggregate]str
 	other := e.local("other").Op("*").Id(name)
 	if len(setMerges) > 0 {
 		method("mergeRest", other, merges)
-		merges = append(setMerges, e.local("acc").Dot("mergeRest").Call(e.local("other")))
+		merges = slices.Concat(setMerges, []jen.Code{e.local("acc").Dot("mergeRest").Call(e.local("other"))})
 	}
 	method("merge", other, merges)
 	method("code", e.local("c").Op("*").Add(e.names.Qual(bingen.Path, "Coder")), codes)

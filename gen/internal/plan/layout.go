@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/spec"
 )
@@ -86,7 +87,7 @@ func structure(t types.Type, outer []types.Type) string {
 	case *types.Map:
 		return "map[" + structure(u.Key(), outer) + "]" + structure(u.Elem(), outer)
 	case *types.Struct:
-		if check.IsTime(t) || types.NewMethodSet(types.NewPointer(t)).Lookup(nil, "MarshalBinary") != nil {
+		if check.IsTime(t) || bingen.MarshalsItself(t) {
 			return types.TypeString(types.Unalias(t), (*types.Package).Name) // its fields are its own business
 		}
 		var fields []string

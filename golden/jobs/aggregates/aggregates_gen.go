@@ -32,10 +32,10 @@ func NewAggregatesJob() *job.Job {
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"page"}, Keep: true},
 			},
 			Steps: []engine.Step{
-				{Name: "sliding", Inputs: []string{"visits"}, Layout: "44169ccbb9e307a8", Previewed: true},
-				{Name: "patient", Inputs: []string{"visits"}, Layout: "78a975ef64b93a8b", Previewed: true},
-				{Name: "cumulative", Inputs: []string{"visits"}, Layout: "c69b61c204c8b0c3", Previewed: true},
-				{Name: "running", Inputs: []string{"visits"}, Layout: "7e6c1029a0238077"},
+				{Name: "sliding", Inputs: []string{"visits"}, Layout: "3471045f5b8f7dcc", Previewed: true},
+				{Name: "patient", Inputs: []string{"visits"}, Layout: "9722993421b4e8e2", Previewed: true},
+				{Name: "cumulative", Inputs: []string{"visits"}, Layout: "e231f42ea381020b", Previewed: true},
+				{Name: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sliding"},
