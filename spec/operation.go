@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/streamgen/streamgen/runtime/config"
 )
 
 // An Operation is what a stream does between where and select.
@@ -48,7 +50,11 @@ func (p *parser) ttl(e entry) TTL {
 	if t.Value == "forever" {
 		return TTL{At: e.key}
 	}
-	return TTL{e.key, p.length(t)}
+	length, err := config.ParseDuration(t.Value)
+	if t.IsSet() && (err != nil || length <= 0) {
+		p.mistakes.Add(t.Mistake("a ttl is a duration above zero, or forever", "write ttl: 24h, or ttl: forever"))
+	}
+	return TTL{e.key, max(length, 0)}
 }
 
 // A Top keeps the first rows of each window.
@@ -104,7 +110,8 @@ func (p *parser) checkOperation(s *Stream) bool {
 			given = append(given, t)
 		}
 	}
-	at, cause, fix := s.Name, "", ""
+	var at Text
+	var cause, fix string
 	switch op := s.Operation(); {
 	case len(given) > 1:
 		at, cause, fix = given[1], "a stream has at most one operation", "move this one to a stream of its own"

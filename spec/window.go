@@ -50,6 +50,11 @@ func (w *Window) FollowsWallClock() bool {
 	return w.Zone != "" && w.Kind != Session && (w.Size%day == 0 || w.Kind != Sliding && w.Size > time.Hour && day%w.Size == 0)
 }
 
+// SharesStarts reports whether two windows of one key may start together. Sliding ones do where a clock leaps forward.
+func (w *Window) SharesStarts() bool {
+	return w.Kind == Cumulative || w.Kind == Sliding && w.FollowsWallClock() && w.Every < day
+}
+
 // windowKeys is a window as written.
 type windowKeys struct {
 	kind                                       Text
@@ -76,7 +81,10 @@ func (p *parser) windowKind(k *windowKeys, e entry) {
 	k.kind, k.size = e.key, p.word(e, "a duration")
 }
 
-var calendarSize = regexp.MustCompile(`^([1-9]\d{0,2})(w|mo)$`)
+var (
+	calendarSize      = regexp.MustCompile(`^([1-9]\d{0,2})(w|mo)$`)
+	otherCalendarSize = regexp.MustCompile(`^\d+ ?(M|y|years?|months?)$`)
+)
 
 func (p *parser) window(e entry) *Window {
 	var k windowKeys
@@ -97,6 +105,8 @@ func (p *parser) window(e entry) *Window {
 	}
 	calendar := calendarSize.FindStringSubmatch(k.size.Value)
 	switch {
+	case otherCalendarSize.MatchString(k.size.Value):
+		p.mistakes.Add(k.size.Mistake(fmt.Sprintf("%q is not a window's size", k.size.Value), "for calendar months write 1mo, and for a year 12mo"))
 	case calendar == nil:
 		w.Size = p.length(k.size)
 	case w.Kind != Tumbling:

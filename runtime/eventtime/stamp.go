@@ -64,5 +64,5 @@ type Row struct {
 	Stamp Stamp
 }
 
-// SubIndex returns the Index of the i-th row that is made from a row with the given one.
-func SubIndex(parent uint32, i int) uint32 { return parent<<16 + uint32(i) + 1 }
+// SubIndex returns the Index from which to count the rows that are made from a row with the given one.
+func SubIndex(parent uint32) uint32 { return parent << 16 }

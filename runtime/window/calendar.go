@@ -47,7 +47,7 @@ func (s Local) wall(t eventtime.Time) eventtime.Time {
 		before := start.Add(-time.Nanosecond)
 		wall = max(wall, eventtime.FromTime(before).Add(offsetAt(before)))
 	}
-	return wall
+	return min(max(wall, eventtime.Min+1), eventtime.Max-1) // an infinity lies in no window
 }
 
 func (s Local) instant(wall eventtime.Time) eventtime.Time {

@@ -159,7 +159,7 @@ func (s *Stream) windowField() (field []Path) {
 		case m == nil || !a.Value.Uses(Window{}) || unixUnits[m[2]] > s.Spec.Window.Step():
 		case m[1] == "End":
 			return []Path{a.Field}
-		case field == nil && s.Spec.Window.Kind != spec.Cumulative:
+		case field == nil && !s.Spec.Window.SharesStarts():
 			field = []Path{a.Field}
 		}
 	}

@@ -216,12 +216,20 @@ func (c *checker) sameScale(s *Stream, a *Assignment, t *tree) {
 			e = part.Expr
 		}
 	}
-	if e.Bare == nil {
+	owner, path := s.In, e.Bare
+	if selector, ok := ast.Unparen(t.root).(*ast.SelectorExpr); ok && path == nil { // as in item.Price or Items[0].Price
+		if field := t.info.Selections[selector]; field != nil && field.Kind() == types.FieldVal {
+			owner, path = field.Recv(), pathOf(field.Recv(), field.Index())
+		}
+	} else if len(e.Parts) == 1 && e.Uses(Item{}) && s.Flatten != nil {
+		path = s.Flatten.Bare
+	}
+	if path == nil {
 		return
 	}
-	from, to := c.job.Shapes.TagAt(s.In, e.Bare).Decimal, c.job.Shapes.TagAt(s.Out.Type, a.Field).Decimal
+	from, to := c.job.Shapes.TagAt(owner, path).Decimal, c.job.Shapes.TagAt(s.Out.Type, a.Field).Decimal
 	if from >= 0 && to >= 0 && from != to {
-		t.blame(t.root, fmt.Sprintf("%s has decimal=%d but the field %s has decimal=%d, so the point would move", e.Bare, from, a.Field, to),
+		t.blame(t.root, fmt.Sprintf("%s has decimal=%d but the field %s has decimal=%d, so the point would move", path, from, a.Field, to),
 			"give both the same decimal, or multiply by the power of ten between them")
 	}
 }

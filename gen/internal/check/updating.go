@@ -55,7 +55,11 @@ func (c *checker) checkUpdates(s *Stream) {
 		if updater.Spec.Window == nil {
 			why = "is a running aggregate"
 		}
-		why = f.Name + " is updating, because " + updater.Out.Name + " " + why + ": a row replaces the earlier one of its key"
+		cause := updater.Out.Name
+		if updater.Out == f {
+			cause = "it"
+		}
+		why = f.Name + " is updating, because " + cause + " " + why + ": a row replaces the earlier one of its key"
 		switch at := s.Spec.From[i]; {
 		case s.Spec.Operation() != spec.None:
 			c.report(at, why+", and this stream would count every version", "read the input of "+updater.Out.Name+" instead, or a stream whose rows are final")

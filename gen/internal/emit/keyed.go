@@ -86,15 +86,28 @@ func (e *emitter) sessions(s plan.Step) {
 func (e *emitter) flatten(s *check.Stream) {
 	each := e.members.Global(methodName("flatten", s.Out.Name))
 	f, i, items, index := e.over("in"), e.local("i"), e.local("items"), e.local("index")
-	e.inlet(s, []jen.Code{
-		e.rowtime(s, s.InputExprs()), f.unless(s.Where, "where"),
-		jen.List(items, index).Op(":=").List(f.expr(s.Flatten), e.w("Stamp").Dot("Index")),
-		jen.For(jen.Add(i).Op(":=").Range().Add(items)).Block(
-			e.w("Stamp").Dot("Index").Op("=").Add(e.rt("eventtime", "SubIndex")).Call(index, i),
-			e.w(each).Call(e.local("in"), jen.Op("&").Add(items).Index(i)),
-		),
-		e.w("Stamp").Dot("Index").Op("=").Add(index),
-	})
+	stamped := func() *jen.Statement { return e.w("Stamp").Dot("Index") }
+	loop := []jen.Code{jen.For(jen.Add(i).Op(":=").Range().Add(items)).Block(
+		stamped().Op("++"),
+		e.w(each).Call(e.local("in"), jen.Op("&").Add(items).Index(i)),
+	)}
+	if !isFlattened(s.From) { // else the outer flatten's count goes on, so that any depth keeps its order
+		loop = []jen.Code{
+			jen.Add(index).Op(":=").Add(stamped()),
+			stamped().Op("=").Add(e.rt("eventtime", "SubIndex")).Call(index),
+			loop[0],
+			stamped().Op("=").Add(index),
+		}
+	}
+	e.inlet(s, append([]jen.Code{e.rowtime(s, s.InputExprs()), f.unless(s.Where, "where"), jen.Add(items).Op(":=").Add(f.expr(s.Flatten))}, loop...))
 	e.method(each, "makes the row of streams."+s.Out.Name+" for one item.", []jen.Code{e.param("in", s.In), e.param("item", s.Item)},
 		slices.Concat([]jen.Code{e.rowtime(s, s.OutputExprs())}, f.makeRow(s)))
+}
+
+// isFlattened reports whether the rows of all the feeds come from a flatten, with no step in between.
+func isFlattened(feeds []*check.Feed) bool {
+	return !slices.ContainsFunc(feeds, func(f *check.Feed) bool {
+		s := f.Stream
+		return s == nil || s.IsStep() || s.Flatten == nil && !isFlattened(s.From)
+	})
 }
