@@ -30,15 +30,13 @@ type driven struct {
 
 func drive(t *testing.T, test func(*driven), set ...string) {
 	synctest.Test(t, func(t *testing.T) {
-		d := &driven{script: &script{T: t, World: sim.New(1)}}
-		d.Partition("events", 0)
-		d.Partition("arrivals", 0)
-		d.Whole, d.job = true, d.Connect(NewClockJob())
-		o := &d.job.Options
+		d := &driven{script: &script{sim.NewScript(t, NewClockJob())}}
+		d.Whole = true
+		o := &d.Job.Options
 		o.Set, o.Parallelism = append([]string{"watermark.idle_timeout=off"}, set...), 2
 		o.Clock, o.Store = engine.SystemClock{}, slowStore{&d.Store, d}
-		for i, sink := range d.job.Graph.Sinks {
-			d.job.Graph.Sinks[i].Open = func(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
+		for i, sink := range d.Job.Graph.Sinks {
+			d.Job.Graph.Sinks[i].Open = func(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
 				opened, err := sink.Open(ctx, settings, env)
 				if writer, ok := opened.(connector.Writer); ok {
 					return faultyWriter{writer, d}, err
@@ -56,7 +54,7 @@ func drive(t *testing.T, test func(*driven), set ...string) {
 func (d *driven) start() {
 	ctx, stop := context.WithCancel(d.Context())
 	d.stop, d.ended = stop, make(chan error, 1)
-	go func() { d.ended <- d.job.Run(ctx) }()
+	go func() { d.ended <- d.Job.Run(ctx) }()
 	synctest.Wait()
 }
 
@@ -136,7 +134,7 @@ func TestASlowCheckpointIsTolerated(t *testing.T) {
 		d.start()
 		for _, events := range []string{"10:1 70:2", "130:0"} { // each checkpoint starts from no failures
 			d.storeHangs.Store(true)
-			d.send(0, events)
+			d.Send(0, events)
 			d.sleep(14 * time.Second)
 			d.storeHangs.Store(false)
 			d.sleep(time.Second)
@@ -157,7 +155,7 @@ func TestADiskThatHangsStopsTheJob(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			drive(t, func(d *driven) {
 				d.start()
-				d.send(0, "10:1 70:2")
+				d.Send(0, "10:1 70:2")
 				fault(d)
 				d.wantEnd(17*time.Second, "timed out 3 times, more than checkpoint.tolerable_failures")
 				d.want("table", "")
@@ -169,7 +167,7 @@ func TestADiskThatHangsStopsTheJob(t *testing.T) {
 func TestRowsWaitForMinPauseButNotForTheInterval(t *testing.T) {
 	drive(t, func(d *driven) {
 		d.start()
-		d.send(0, "10:1 70:2")
+		d.Send(0, "10:1 70:2")
 		for _, want := range []int32{1, 2, 2} { // the first is taken on opening
 			d.sleep(2 * time.Second)
 			if got := d.commits.Load(); got != want {
@@ -187,7 +185,7 @@ func TestStoppingWithASinkDownLosesNoRow(t *testing.T) {
 			d.immediate = immediate
 			d.down.Store(true)
 			d.start()
-			d.send(0, "10:1 70:2 130:0")
+			d.Send(0, "10:1 70:2 130:0")
 			d.sleep(time.Minute) // waiting for a sink is no timeout
 			d.terminate()
 			d.wantLog("without waiting longer")
@@ -205,9 +203,9 @@ func TestStoppingWithASinkDownLosesNoRow(t *testing.T) {
 
 func TestStoppingWithASinkDownAndNoStateFails(t *testing.T) {
 	drive(t, func(d *driven) {
-		d.job.Options.Store, d.job.Options.Bounded = nil, true
+		d.Job.Options.Store, d.Job.Options.Bounded = nil, true
 		d.down.Store(true)
-		d.send(0, "10:1")
+		d.Send(0, "10:1")
 		d.start()
 		d.sleep(time.Minute)
 		d.stop()
@@ -218,7 +216,7 @@ func TestStoppingWithASinkDownAndNoStateFails(t *testing.T) {
 func TestAFailureWhileStoppingTakesNoCheckpoint(t *testing.T) {
 	drive(t, func(d *driven) {
 		d.start()
-		d.send(0, "10:1 70:2") // the watermark is not emitted before the job stops
+		d.Send(0, "10:1 70:2") // the watermark is not emitted before the job stops
 		synctest.Wait()
 		d.diskFull.Store(true)
 		d.stop()
@@ -234,16 +232,16 @@ func TestAFailureWhileStoppingTakesNoCheckpoint(t *testing.T) {
 
 func TestNoCheckpointFollowsAFailedOne(t *testing.T) {
 	drive(t, func(d *driven) {
-		d.restart(1)
-		d.send(0, "10:1 70:2")
+		d.Restart(1)
+		d.Send(0, "10:1 70:2")
 		for d.Partition("events", 0).Read == 0 {
-			if _, err := d.run.Workers()[0].Step(); err != nil {
+			if _, err := d.Live.Workers()[0].Step(); err != nil {
 				d.Fatal(err)
 			}
 		}
 		d.diskFull.Store(true)
 		for range 2 { // the second would lack the row that the first could not write
-			if err := d.run.Checkpoint(d.Context()); err == nil {
+			if err := d.Live.Checkpoint(d.Context()); err == nil {
 				d.Error("a checkpoint was taken")
 			}
 		}
@@ -255,14 +253,14 @@ func TestRowsThatARestoreMakesAreWrittenBeforeItsCheckpoint(t *testing.T) {
 		d.immediate = true
 		d.Partition("events", 1)
 		d.start()
-		d.send(0, "10:1 70:2")
+		d.Send(0, "10:1 70:2")
 		d.sleep(time.Second)
 		d.terminate()
 
 		d.Inputs["events"] = d.Inputs["events"][:1]
 		d.wantRefusal("--reset events")
-		d.job.Options.Reset = []string{"events"}
-		d.restart(1)
+		d.Job.Options.Reset = []string{"events"}
+		d.Restart(1)
 		d.want("table", "0=1")
 	})
 }
