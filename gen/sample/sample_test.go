@@ -33,6 +33,20 @@ func TestClockPassesWindowsThenGoesLive(t *testing.T) {
 	}
 }
 
+func TestClockFallsSilentSoThatSessionsEnd(t *testing.T) {
+	const gap = 15 * time.Minute
+	history := NewClock(&spec.Job{Streams: []*spec.Stream{{Window: &spec.Window{Kind: spec.Session, Size: gap}}}}, time.Second).History(now)
+	silences := 0
+	for i := range len(history) - 1 {
+		if history[i+1].Sub(history[i]) > gap+maxDisorder {
+			silences++
+		}
+	}
+	if last := history[len(history)-1]; silences != pastWindows || !last.Equal(now) {
+		t.Errorf("%d silences, up to %v", silences, last)
+	}
+}
+
 func TestRecordsFitTheirType(t *testing.T) {
 	job, err := gen.Generate("testdata/job")
 	if err != nil {
