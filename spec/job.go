@@ -41,19 +41,20 @@ func (s *Source) IsProctime() bool { return s.Time.Value == "proctime" }
 
 // A Stream derives rows from sources or other streams.
 type Stream struct {
-	Name    Text
-	From    []Text
-	Where   Text
-	Key     []Binding // a plain field is bound to its own name
-	Window  *Window
-	Top     *Top
-	Dedup   Text
-	TTL     TTL
-	Flatten Text
-	Type    Text
-	Select  []Binding
-	Having  Text
-	Broken  bool // one of its keys had a mistake
+	Name     Text
+	From     []Text
+	Where    Text
+	Key      []Binding // a plain field is bound to its own name
+	Window   *Window
+	Top      *Top
+	Dedup    Text
+	TTL      TTL
+	Reorders bool
+	Flatten  Text
+	Type     Text
+	Select   []Binding
+	Having   Text
+	Broken   bool // one of its keys had a mistake
 }
 
 // A Binding names an expression.

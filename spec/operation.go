@@ -20,6 +20,7 @@ const (
 	Sessions
 	Dedup
 	Running
+	Reorder // no spec has it: the generator adds it
 )
 
 // Operation returns the stream's one operation.
@@ -29,6 +30,8 @@ func (s *Stream) Operation() Operation {
 		return Sessions
 	case s.Window != nil:
 		return FixedWindows
+	case s.Reorders:
+		return Reorder
 	case s.Dedup.IsSet():
 		return Dedup
 	case s.Flatten.IsSet():

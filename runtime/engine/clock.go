@@ -67,7 +67,10 @@ func (s *source) findIdle(now time.Time) {
 		if woke || p.isActive() || p.quietSince.After(now) {
 			p.quietSince, p.hasRead = now, false
 		}
-		p.idle = p.status == connector.CaughtUp && now.Sub(p.quietSince) >= s.settings.Watermark.IdleTimeout
+		if idle := p.status == connector.CaughtUp && now.Sub(p.quietSince) >= s.settings.Watermark.IdleTimeout; idle != p.idle {
+			p.idle, p.feed.moved = idle, true
+			p.feed.lane.measure(false)
+		}
 		s.allIdle = s.allIdle && p.idle
 	}
 	if s.allIdle && !wasIdle {

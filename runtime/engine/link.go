@@ -17,7 +17,7 @@ type Operator interface {
 	// Flush sends every parcel that must arrive before the mark does.
 	Flush(mark eventtime.Stamp)
 	// Receive takes a parcel that a head sent.
-	Receive(parcel any)
+	Receive(parcel Parcel)
 	// Advance does a slice of the work that is due now that the input has got as far as the frontier.
 	// It returns how far its own rows have got, and whether work is left.
 	Advance(frontier Progress) (done Progress, more bool)
@@ -61,15 +61,16 @@ type link struct {
 	withheld eventtime.Time // it was added or reset when events up to this time had been read
 	shownAt  time.Time
 
-	mu       sync.Mutex
-	marks    []Progress // by sender
-	frontier Progress   // the lowest mark
-	queues   []queue    // by receiver
-	spares   []any
+	mu         sync.Mutex
+	marks      []Progress // by sender
+	frontier   Progress   // the lowest mark
+	queues     []queue    // by receiver
+	spares     []Parcel
+	spareBytes int
 }
 
 type queue struct {
-	parcels []any
+	parcels []Parcel
 	rows    int
 }
 
@@ -112,27 +113,38 @@ func (p *Port) Index() int { return p.worker.index }
 func (p *Port) Owner(group int) int { return int(p.worker.run.owners[group]) }
 
 // Send queues a parcel of so many rows. It leaves with the next mark.
-func (p *Port) Send(owner int, parcel any, rows int) {
+func (p *Port) Send(owner int, parcel Parcel, rows int) {
 	q := &p.outgoing[owner]
 	q.parcels, q.rows = append(q.parcels, parcel), q.rows+rows
 }
 
+// A Parcel is what a head sends to an owner.
+type Parcel interface {
+	// Size returns the bytes of memory that it takes.
+	Size() int
+}
+
+// spareBytes is how much of a step's used parcels is kept for each worker. What a burst needed beyond that is given back.
+const spareBytes = 4 << 20
+
 // Recycle offers a used parcel to the step's heads.
-func (p *Port) Recycle(parcel any) {
-	p.link.mu.Lock()
-	defer p.link.mu.Unlock()
-	if limit := 256 + 32*len(p.outgoing); len(p.link.spares) < limit { // what a burst needed is given back
-		p.link.spares = append(p.link.spares, parcel)
+func (p *Port) Recycle(parcel Parcel) {
+	l := p.link
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spareBytes < spareBytes*len(p.outgoing) {
+		l.spares, l.spareBytes = append(l.spares, parcel), l.spareBytes+parcel.Size()
 	}
 }
 
 // Spare returns a recycled parcel, or nil.
-func (p *Port) Spare() (parcel any) {
+func (p *Port) Spare() (parcel Parcel) {
 	l := p.link
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if n := len(l.spares); n > 0 {
-		parcel, l.spares = l.spares[n-1], l.spares[:n-1]
+		parcel, l.spares[n-1] = l.spares[n-1], nil
+		l.spares, l.spareBytes = l.spares[:n-1], l.spareBytes-parcel.Size()
 	}
 	return parcel
 }
@@ -157,7 +169,7 @@ func (p *Port) Done() eventtime.Time { return p.done.Mark.W }
 // Progress returns what the operator's Advance last did.
 func (p *Port) Progress() Progress { return p.done }
 
-// Hold counts bytes of events that wait for the frontier, or no longer do. Past a limit, only what they wait for is read.
+// Hold counts bytes of state that wait for the frontier to reach them, or no longer do. Past a limit, readers wait too.
 func (p *Port) Hold(bytes int) {
 	run := p.worker.run
 	if now := run.heldBytes.Add(int64(bytes)); now <= heldBytesLimit && now-int64(bytes) > heldBytesLimit {

@@ -12,8 +12,9 @@ import (
 // Whatever it reads ahead waits in memory, so this is what keeps a replay as small as the live run.
 const leadBatches = 64
 
-// heldBytesLimit is the size of the events that may wait for the frontier.
-const heldBytesLimit = 64 << 20
+// heldBytesLimit is the size of the state that may wait for the frontier.
+// Past it, a partition that has nothing to read, but is not idle yet, holds the others back as one with a backlog would.
+const heldBytesLimit = 32 << 20
 
 // A lane is one worker's partitions of the sources that meet in some step. It reads laggards first.
 type lane struct {
@@ -26,7 +27,7 @@ type lane struct {
 	announced [2]int64
 
 	low    atomic.Int64 // the least watermark among partitions that have, or may have, a backlog
-	lowest atomic.Int64 // the same, but with those that have nothing to read
+	lowest atomic.Int64 // the same, but with those that have nothing to read but are not idle
 	span   atomic.Int64 // how far that moved over the last batches
 }
 
@@ -78,10 +79,11 @@ func (l *lane) laggard() (lowest *partition) {
 func (l *lane) isAhead(p *partition) bool {
 	span, crowded := l.span.Load(), l.worker.run.heldBytes.Load() > heldBytesLimit
 	for _, peer := range l.peers {
-		if crowded && p.w > eventtime.Time(peer.lowest.Load()) {
-			return true
+		low := &peer.low
+		if crowded {
+			low = &peer.lowest
 		}
-		if p.w > eventtime.Time(peer.low.Load()).Add(time.Duration(min(span, peer.span.Load()))) {
+		if p.w > eventtime.Time(low.Load()).Add(time.Duration(min(span, peer.span.Load()))) {
 			return true
 		}
 	}
@@ -94,7 +96,7 @@ func (l *lane) measure(readBatch bool) {
 		if p.status == connector.Waiting || p.status == connector.Ready {
 			low = min(low, p.w)
 		}
-		if p.status != connector.Finished {
+		if p.status != connector.Finished && !p.idle {
 			lowest = min(lowest, p.w)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,9 @@ import (
 
 // Main is the main function of a job's binary.
 func (j *Job) Main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // a job makes little garbage, so collecting sooner costs little and saves memory
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(j.Command(ctx, os.Args[1:], os.Stdout, os.Stderr))

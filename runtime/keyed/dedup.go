@@ -17,9 +17,6 @@ func NewDedup[T any](port *engine.Port, ttl TTL, events Events[T], pass func(eve
 	return Dedup[T]{x}
 }
 
-// Add takes the port's current row.
-func (d Dedup[T]) Add(key string, event *T) { d.Send(key, event, false) }
-
 type dedup[T any] struct {
 	row  *eventtime.Row
 	ttl  TTL

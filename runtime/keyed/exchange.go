@@ -72,6 +72,9 @@ func NewExchange[T, V any](port *engine.Port, events Events[T], step Step[T, V],
 // parcelItems is about as many events as a parcel holds.
 const parcelItems = 4096
 
+// Add sends the port's current row to the owner of the key.
+func (x *Exchange[T, V]) Add(key string, event *T) { x.Send(key, event, false) }
+
 // Send sends the port's current row to the owner of the key, with what Events.Part describes or, if whole, all of it.
 func (x *Exchange[T, V]) Send(key string, event *T, whole bool) {
 	owner := x.port.Owner(state.KeyOf(key).Group())
@@ -113,7 +116,7 @@ func (x *Exchange[T, V]) Flush(eventtime.Stamp) {
 }
 
 // Receive implements engine.Operator.
-func (x *Exchange[T, V]) Receive(p any) { x.inbox.add(p.(*parcel)) }
+func (x *Exchange[T, V]) Receive(p engine.Parcel) { x.inbox.add(p.(*parcel)) }
 
 const (
 	sliceEvents = 8192 // handled in one step

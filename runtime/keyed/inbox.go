@@ -37,7 +37,8 @@ func (p *parcel) begin(row *eventtime.Row, key string, whole bool) []byte {
 	return append(p.bytes, key...)
 }
 
-func (p *parcel) size() int { return len(p.bytes) + len(p.items)*int(unsafe.Sizeof(item{})) }
+// Size implements engine.Parcel.
+func (p *parcel) Size() int { return cap(p.bytes) + cap(p.items)*int(unsafe.Sizeof(item{})) }
 
 // A cursor points to one item.
 type cursor struct {
@@ -74,7 +75,7 @@ func (r *run) before(o *run) bool {
 
 func (in *inbox) add(p *parcel) {
 	p.waiting, in.changed = len(p.items), true
-	in.port.Hold(p.size())
+	in.port.Hold(p.Size())
 	start := 0
 	for i := 1; i <= len(p.items); i++ {
 		if i < len(p.items) && !p.items[i].Stamp.Before(p.items[i-1].Stamp) {
@@ -124,7 +125,7 @@ func (in *inbox) sink() {
 // done is told of each item that has been handled.
 func (in *inbox) done(p *parcel) {
 	if p.waiting--; p.waiting == 0 {
-		in.port.Hold(-p.size())
+		in.port.Hold(-p.Size())
 		p.items, p.bytes = p.items[:0], p.bytes[:0]
 		in.port.Recycle(p)
 	}

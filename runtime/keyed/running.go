@@ -26,9 +26,6 @@ func NewRunning[T, A any](port *engine.Port, ttl TTL, events Events[T], funcs Ru
 	return Running[T, A]{x}
 }
 
-// Add takes the port's current row.
-func (r Running[T, A]) Add(key string, event *T) { r.Send(key, event, false) }
-
 type total[A any] struct {
 	expiry
 	acc   A

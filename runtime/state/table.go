@@ -20,7 +20,6 @@ type Table[V any] struct {
 	arena   []byte   // long keys, each after its length; their entries hold the offset
 	garbage int      // bytes of the arena that deleted keys take
 	changed []uint64 // a bit for each entry
-	touched uint64   // keeps the loads that warm the cache from being optimized away
 }
 
 type entry[V any] struct {
@@ -34,6 +33,11 @@ func (e *entry[V]) words() (lo, hi uint64) {
 
 // Len returns the number of keys.
 func (t *Table[V]) Len() int { return len(t.entries) }
+
+// Size returns the bytes of memory that the table takes, without what its values point to.
+func (t *Table[V]) Size() int {
+	return 8*len(t.slots) + cap(t.entries)*int(unsafe.Sizeof(entry[V]{})) + cap(t.arena)
+}
 
 // AtText is At for a key that is not hashed yet. It is quickest for a short key that is there already.
 // It is not for a Tracked table.
@@ -235,12 +239,12 @@ func (t *Table[V]) Warm(keys []Key) {
 	if len(t.entries) < cachedEntries {
 		return
 	}
-	mask, sum := uint64(len(t.slots)-1), uint64(0)
+	mask := uint64(len(t.slots) - 1)
 	for i := range keys {
-		sum += t.slots[keys[i].hash&mask]
+		prefetch(unsafe.Pointer(&t.slots[keys[i].hash&mask]))
 	}
 	for i := range keys {
-		// Of the first two slots, the one whose hash matches. A branch here would be unpredictable, and stop the loads.
+		// Of the first two slots, the one whose hash matches. A branch here would be unpredictable.
 		hash := keys[i].hash
 		slot, second := t.slots[hash&mask], t.slots[(hash+1)&mask]
 		slot ^= (slot ^ second) & -((slot>>32 ^ hash&math.MaxUint32 + math.MaxUint32) >> 32)
@@ -248,11 +252,9 @@ func (t *Table[V]) Warm(keys []Key) {
 		const line = 64
 		size := unsafe.Sizeof(t.entries[0])
 		for at := uintptr(0); at < min(size, 3*line); at += line {
-			sum += uint64(*(*byte)(unsafe.Add(e, at)))
+			prefetch(unsafe.Add(e, at))
 		}
-		sum += uint64(*(*byte)(unsafe.Add(e, size-1)))
 	}
-	t.touched = sum
 }
 
 // Reset empties the table. It keeps its memory unless most of that went unused.

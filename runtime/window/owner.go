@@ -13,6 +13,7 @@ type owner[A any] struct {
 	held   pieces[A]
 	spares pieces[A]
 	slider slider[A]
+	ahead  int // see weigh
 
 	firing firing[A]
 
@@ -37,7 +38,7 @@ type firing[A any] struct {
 const sliceRows = 1024
 
 // Receive implements engine.Operator.
-func (o *owner[A]) Receive(parcel any) {
+func (o *owner[A]) Receive(parcel engine.Parcel) {
 	from := parcel.(*piece[A])
 	indexes := &from.byOwner[o.port.Index()]
 	into := o.held.at(from.place, from.from, o.sparePiece)
@@ -78,6 +79,7 @@ func (o *owner[A]) Advance(frontier engine.Progress) (done engine.Progress, more
 		o.drop(fired)
 	}
 	o.drop(w)
+	o.weigh(w)
 	return engine.At(eventtime.Mark(w)), false
 }
 
@@ -110,7 +112,7 @@ func (o *owner[A]) after(t eventtime.Time) (Bounds, bool) {
 
 // drop frees what only the windows that are closed at w need.
 func (o *owner[A]) drop(w eventtime.Time) {
-	const maxSpares = 64
+	const maxSpares = 8
 	for len(o.held) > 0 && o.held[0].lastEnd.Add(o.Lateness) <= w {
 		p := o.held[0]
 		o.held[0], o.held = nil, o.held[1:]
@@ -125,6 +127,16 @@ func (o *owner[A]) drop(w eventtime.Time) {
 		}
 	}
 	o.dropShown(w)
+}
+
+// weigh tells the engine the size of the panes that lie ahead of the watermark. They pile up while a partition holds that back.
+func (o *owner[A]) weigh(w eventtime.Time) {
+	ahead := 0
+	for i := len(o.held) - 1; i >= 0 && o.held[i].pane.Start > w; i-- {
+		ahead += o.held[i].Size()
+	}
+	o.port.Hold(ahead - o.ahead)
+	o.ahead = ahead
 }
 
 // Whole implements engine.Windowed.

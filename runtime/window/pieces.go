@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
@@ -24,6 +25,9 @@ type piece[A any] struct {
 	// At an owner.
 	saved bool // the store may have entries of it
 }
+
+// Size implements engine.Parcel.
+func (p *piece[A]) Size() int { return int(unsafe.Sizeof(*p)) + p.table.Size() }
 
 func (p *piece[A]) countsIn(window Bounds) bool {
 	return p.pane.Start >= window.Start && p.pane.End <= window.End && p.from <= window.End

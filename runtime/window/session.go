@@ -98,17 +98,19 @@ func (s *sessions[T, A]) isClosed(end, w eventtime.Time) bool {
 
 // splice replaces the sessions from i up to j.
 func (s *sessions[T, A]) splice(l *sessionList[A], i, j int, with ...session[A]) {
-	if l.len()+len(with) == j-i { // none is left
+	switch {
+	case l.len()+len(with) == j-i: // none is left
 		l.last = session[A]{}
 		clear(l.older)
 		l.older = l.older[:0]
-	} else if l.len() == 0 {
+	case l.len() == 0:
 		l.last = with[0]
-	} else {
+	default:
 		if n := len(s.spares); l.older == nil && n > 0 {
 			l.older, s.spares = s.spares[n-1], s.spares[:n-1]
 		}
-		all := append(l.older, l.last)
+		l.older = append(l.older, l.last)
+		all := l.older
 		if i == 0 && len(with) == 0 && len(all) > 16 { // dropping the oldest of many moves none
 			clear(all[:j])
 			all = all[j:]

@@ -79,7 +79,9 @@ func (c *checker) visit(s *Stream) {
 		s.Late.Type = s.In
 		c.onWire(s.Late)
 	}
+	before := len(*c.mistakes)
 	c.stream(s)
+	c.sound[s] = len(*c.mistakes) == before && !s.Spec.Broken && s.Out.Type != nil
 	c.checkUpdates(s)
 }
 

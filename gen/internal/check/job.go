@@ -68,7 +68,9 @@ func (s *Stream) IsStep() bool {
 }
 
 // IsAggregated reports whether the stream's rows are made from accumulators.
-func (s *Stream) IsAggregated() bool { return s.IsStep() && s.Spec.Operation() != spec.Dedup }
+func (s *Stream) IsAggregated() bool {
+	return s.Spec.Window != nil || s.Spec.Operation() == spec.Running
+}
 
 // A KeyPart is one named part of a stream's key.
 type KeyPart struct {
@@ -92,13 +94,14 @@ type checker struct {
 	job      *Job
 	mistakes *diag.List
 	feeds    map[string]*Feed
+	sound    map[*Stream]bool // it was checked whole, with no mistake
 	visiting map[*Stream]bool // true while its inputs are resolved, false afterwards
 }
 
 // Check checks as much of the job as it can. The result is complete only if it adds no mistakes.
 func Check(s *spec.Job, pkg *load.Package, mistakes *diag.List) *Job {
 	c := &checker{
-		Package: pkg, mistakes: mistakes, feeds: map[string]*Feed{}, visiting: map[*Stream]bool{},
+		Package: pkg, mistakes: mistakes, feeds: map[string]*Feed{}, visiting: map[*Stream]bool{}, sound: map[*Stream]bool{},
 		job: &Job{Spec: s, Package: pkg.Types, Shapes: shape.NewSet(pkg.Fset, pkg.Types, mistakes)},
 	}
 	c.graph()

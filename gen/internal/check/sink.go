@@ -37,7 +37,7 @@ func (c *checker) sink(def *spec.Sink) {
 	if s.From == nil {
 		return
 	}
-	s.From.Sinks = append(s.From.Sinks, s)
+	defer func() { s.From.Sinks = append(s.From.Sinks, s) }()
 	before := len(*c.mistakes)
 	if c.onWire(s.From); s.From.Type == nil || def.Broken || len(*c.mistakes) > before {
 		return
@@ -57,11 +57,42 @@ func (c *checker) sink(def *spec.Sink) {
 	if !s.IsDatabase() {
 		fields = s.Key
 	}
-	if len(*c.mistakes) == before && s.IsStore() {
+	if len(*c.mistakes) == before && s.IsStore() && len(s.Key) > 0 {
 		if err := rowgen.Check(fields, s.Key); err != nil {
 			c.report(def.Name, err.Error(), "change the fields of "+c.typeName(s.From.Type)+", or the sink's key")
 		}
 	}
+	if len(*c.mistakes) == 0 && s.IsDatabase() && !isAggregates(s.From) {
+		s.From = c.reorder(s)
+	}
+}
+
+// isSound reports whether the streams that lead to a feed are free of mistakes.
+func (c *checker) isSound(f *Feed) bool {
+	s := f.Stream
+	return s == nil || c.sound[s] && !slices.ContainsFunc(s.From, func(from *Feed) bool { return !c.isSound(from) })
+}
+
+// isAggregates reports whether the feed's rows are those of one aggregation, where each key's come from one worker, in order.
+func isAggregates(f *Feed) bool {
+	s := f.Stream
+	return s != nil && f == s.Out && (s.IsAggregated() || !s.IsStep() && len(s.From) == 1 && isAggregates(s.From[0]))
+}
+
+// reorder puts a step before the sink, so that which row of a key comes last does not depend on the workers.
+func (c *checker) reorder(sink *Sink) *Feed {
+	def := &spec.Stream{Name: sink.Spec.Name, Reorders: true}
+	s := &Stream{Spec: def, From: []*Feed{sink.From}, In: sink.From.Type}
+	s.Out = &Feed{Name: def.Name.Value + ".order", Type: s.In, Stream: s}
+	for _, field := range sink.Key {
+		name := spec.Text{Value: Path(field.Path).String(), Pos: def.Name.Pos}
+		if elem, _ := Deref(field.Type.Go); isKeyable(elem) { // rows that differ only in another part are merely ordered together
+			s.Key = c.keyPart(s.Key, spec.Binding{Name: spec.Text{Value: field.Name}, Expr: name}, scope{row: s.In})
+		}
+	}
+	c.operation(s)
+	sink.From.Streams, c.job.Streams = append(sink.From.Streams, s), append(c.job.Streams, s)
+	return s.Out
 }
 
 func (c *checker) sinkKey(s *Sink) (key []Path) {
@@ -82,7 +113,7 @@ func (c *checker) sinkKey(s *Sink) (key []Path) {
 		c.report(s.Spec.Name, "this sink needs a key, but "+s.From.Name+" has one row for the whole input", `select a constant field, as in Name: '"total"', and add key: [Name] here`)
 	case !byRow && !found.lacksKey:
 		return found.key
-	case len(*c.mistakes) == 0: // else a mistake upstream may be why
+	case c.isSound(s.From): // else a mistake upstream may be why
 		c.report(s.Spec.Name, "this sink must tell rows apart, but "+found.lacks, "copy it to an output field, or name the fields that identify a row, as in key: [ID]")
 	}
 	return nil

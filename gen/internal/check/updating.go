@@ -65,7 +65,7 @@ func (c *checker) checkUpdates(s *Stream) {
 			c.report(at, why+", and this stream would count every version", "read the input of "+updater.Out.Name+" instead, or a stream whose rows are final")
 		case len(s.From) > 1:
 			c.report(at, why+", and in a union keys would clash", "give each of the streams a sink of its own")
-		case s.Out.Type != nil && len(*c.mistakes) == 0 && rowKeyOf(f, true).lacks == "" && rowKeyOf(s.Out, true).lacks != "":
+		case c.isSound(s.Out) && rowKeyOf(f, true).lacks == "" && rowKeyOf(s.Out, true).lacks != "":
 			c.report(at, why+", but "+rowKeyOf(s.Out, true).lacks, "keep the key's fields, and the window's end, as they are")
 		}
 	}

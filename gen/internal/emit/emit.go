@@ -39,12 +39,13 @@ type emitter struct {
 	bin   *bingen.Generator
 	rows  *rowgen.Generator
 
-	worker  string // its type's name
-	members *names.Namer
-	fields  []jen.Code
-	wiring  []jen.Code // the body of the function that builds a worker
-	decls   *jen.Statement
-	inlets  map[*check.Stream]string // the method that takes a stream's input
+	worker   string // its type's name
+	members  *names.Namer
+	fields   []jen.Code
+	wiring   []jen.Code        // the body of the function that builds a worker
+	decoders map[string]string // the types that have been declared, which sources that are alike share
+	decls    *jen.Statement
+	inlets   map[*check.Stream]string // the method that takes a stream's input
 }
 
 // File returns the generated file.
@@ -55,7 +56,7 @@ func File(p *plan.Plan) ([]byte, error) {
 	e := &emitter{
 		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
-		decls: jen.Null(), inlets: map[*check.Stream]string{},
+		decls: jen.Null(), decoders: map[string]string{}, inlets: map[*check.Stream]string{},
 	}
 	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.

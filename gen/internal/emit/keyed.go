@@ -49,12 +49,24 @@ func (e *emitter) ttl(s plan.Step) jen.Code {
 }
 
 func (e *emitter) dedup(s plan.Step) {
-	pass := e.members.Global(methodName("pass", s.Out.Name))
+	pass := e.pass(s, "takes the first event of a key in streams."+s.Out.Name+".")
 	e.exchange(s, e.rt("keyed", "Dedup").Types(e.names.Type(s.In)), func(port, events jen.Code) jen.Code {
 		return e.rt("keyed", "NewDedup").Call(port, e.ttl(s), events, e.w(pass))
 	})
-	e.method(pass, "takes the first event of a key in streams."+s.Out.Name+".", []jen.Code{e.param("in", s.In)},
-		append([]jen.Code{e.rowtime(s.Stream, s.OutputExprs())}, e.over("in").makeRow(s.Stream)...))
+}
+
+func (e *emitter) reorder(s plan.Step) {
+	pass := e.pass(s, "takes the rows of a key in the reading order, so that the last one wins.")
+	e.exchange(s, jen.Op("*").Add(e.rt("keyed", "Exchange")).Types(e.names.Type(s.In), jen.Struct()), func(port, events jen.Code) jen.Code {
+		return e.rt("keyed", "NewOrder").Call(port, events, e.w(pass))
+	})
+}
+
+// pass declares the method that makes a row from an event that its step lets through.
+func (e *emitter) pass(s plan.Step, doc string) string {
+	name := e.members.Global(methodName("pass", s.Out.Name))
+	e.method(name, doc, []jen.Code{e.param("in", s.In)}, append([]jen.Code{e.rowtime(s.Stream, s.OutputExprs())}, e.over("in").makeRow(s.Stream)...))
+	return name
 }
 
 func (e *emitter) running(s plan.Step) {

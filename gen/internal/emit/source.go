@@ -2,6 +2,7 @@ package emit
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"slices"
 	"time"
@@ -25,7 +26,11 @@ func (e *emitter) source(s *check.Source) {
 	for _, path := range e.Watched[s] {
 		options.Watched = append(options.Watched, path)
 	}
-	decoder := e.field(name+" decoder", jen.Id(e.json.Decoder(wire, options)))
+	alike := fmt.Sprint(s.Out.Type, options.Keep, s.TimeFields, e.Watched[s])
+	if e.decoders[alike] == "" {
+		e.decoders[alike] = e.json.Decoder(wire, options)
+	}
+	decoder := e.field(name+" decoder", jen.Id(e.decoders[alike]))
 	row := e.field(name+" row", e.names.Type(s.Out.Type))
 
 	b, in, seen, err := e.local("b"), e.local("in"), e.local("seen"), e.local("err")

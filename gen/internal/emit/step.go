@@ -11,7 +11,7 @@ import (
 // step declares a stream that holds state.
 func (e *emitter) step(s plan.Step) {
 	map[spec.Operation]func(plan.Step){
-		spec.FixedWindows: e.fixedWindows, spec.Sessions: e.sessions, spec.Dedup: e.dedup, spec.Running: e.running,
+		spec.FixedWindows: e.fixedWindows, spec.Sessions: e.sessions, spec.Dedup: e.dedup, spec.Running: e.running, spec.Reorder: e.reorder,
 	}[s.Spec.Operation()](s)
 }
 

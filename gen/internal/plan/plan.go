@@ -78,7 +78,7 @@ func (s *Step) planExchange() {
 	switch s.Spec.Operation() {
 	case spec.FixedWindows:
 		return
-	case spec.Dedup:
+	case spec.Dedup, spec.Reorder:
 		s.SendsAll = true
 		return
 	}

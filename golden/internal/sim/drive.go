@@ -56,7 +56,7 @@ func (d *driver) drive(ctx context.Context) error {
 		if busy {
 			idleTurns = 0
 		}
-		if err = errors.Join(err, d.meanwhile(ctx)); err != nil {
+		if err = errors.Join(err, d.meanwhile(ctx, idleTurns > 100)); err != nil {
 			return err
 		}
 	}
@@ -90,14 +90,14 @@ func (d *driver) step(worker *engine.Worker, steps int) (did bool, err error) {
 }
 
 // meanwhile does one of the things that run beside the workers.
-func (d *driver) meanwhile(ctx context.Context) (err error) {
+func (d *driver) meanwhile(ctx context.Context, stalled bool) (err error) {
 	switch roll := d.Rand.IntN(8); {
 	case roll == 0:
 		d.Clock.Time = d.Clock.Time.Add(time.Duration(d.Rand.IntN(300)) * time.Millisecond)
 		return d.run.Tick()
 	case roll == 1 && !d.Down:
 		return d.run.Deliver(ctx)
-	case roll > 3 || d.Whole:
+	case roll > 3 || d.Whole && !stalled:
 	case d.snapshot == nil:
 		d.snapshot, err = d.run.Snapshot()
 	default:

@@ -38,16 +38,23 @@ func (s *Store) Commit(deltas ...*checkpoint.Delta) error {
 	if s.Number, s.Written = s.Number+1, 0; s.Entries == nil {
 		s.Entries = map[string][]byte{}
 	}
+	var sorted []string // the keys, unless some have been added since
 	for _, delta := range deltas {
 		s.Written += delta.Size()
 		for c := range delta.All() {
 			switch c.Op {
 			case checkpoint.Put:
 				s.Entries[string(c.Key)] = bytes.Clone(c.Value)
+				sorted = nil
 			case checkpoint.Delete:
 				delete(s.Entries, string(c.Key))
 			case checkpoint.DeletePrefix:
-				maps.DeleteFunc(s.Entries, func(key string, _ []byte) bool { return strings.HasPrefix(key, string(c.Key)) })
+				if sorted == nil {
+					sorted = slices.Sorted(maps.Keys(s.Entries))
+				}
+				for i, _ := slices.BinarySearch(sorted, string(c.Key)); i < len(sorted) && strings.HasPrefix(sorted[i], string(c.Key)); i++ {
+					delete(s.Entries, sorted[i])
+				}
 			}
 		}
 	}

@@ -153,3 +153,23 @@ func TestAnAddedPartitionBeginsAtTheWatermark(t *testing.T) {
 	s.want("file", "0=1 60=10")
 	s.want("late", "20=4")
 }
+
+func TestAPartitionThatEndsEarlyDoesNotLetWindowsPileUp(t *testing.T) {
+	s := start(t, 2)
+	s.Whole = true
+	const events = 200_000 // each in a window of its own
+	s.Send(0, "0:1")
+	p := s.Partition("events", 1)
+	for i := range events {
+		p.Add(fmt.Sprintf(`{"t":%d,"n":1}`, 60*i))
+	}
+	if s.Wait(time.Second); p.Read == events {
+		t.Error("read everything while the other partition held every window open")
+	}
+	for range 50 {
+		s.Wait(200 * time.Millisecond)
+	}
+	if p.Read < events {
+		t.Errorf("read only %d records, although the other partition is idle", p.Read)
+	}
+}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"testing"
 
@@ -18,13 +19,15 @@ func TestAllocationIsInBulk(t *testing.T) {
 	}
 	j := w.Connect(NewModelJob())
 	j.Options.Parallelism, j.Options.Bounded = 2, true
+	j.Options.Out = []string{"latest=" + os.DevNull} // its row for each event would need checkpoints
 	var warm, done runtime.MemStats
 	err := w.Run(t.Context(), j, func() {
-		if warm.Mallocs == 0 && w.Partition("a", 0).Read+w.Partition("a", 1).Read >= events/2 {
+		if read := w.Partition("a", 0).Read + w.Partition("a", 1).Read; warm.Mallocs == 0 && read >= events/2 {
 			runtime.ReadMemStats(&warm)
+		} else if done.Mallocs == 0 && read == events {
+			runtime.ReadMemStats(&done)
 		}
 	})
-	runtime.ReadMemStats(&done)
 	if n := done.Mallocs - warm.Mallocs; err != nil || n > events/2/8 {
 		t.Errorf("%d allocations for %d events, error %v", n, events/2, err)
 	}

@@ -47,8 +47,16 @@ func NewModelJob() *job.Job {
 				{Name: "firsts", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32"},
 				{Name: "recount", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b"},
 				{Name: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a"},
+				{Name: "latest.order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad"},
 			},
 			Sinks: []engine.Sink{
+				{Name: "latest", Open: mysql.OpenSink, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "key", Type: connector.Text},
+						{Name: "id", Type: connector.Int},
+					},
+					Key: []int{0},
+				}},
 				{Name: "slides"},
 				{Name: "slides_late"},
 				{Name: "revised", Open: mysql.OpenSink, Table: connector.Table{
@@ -124,6 +132,8 @@ func NewModelJob() *job.Job {
 			"sources.b.kafka.topic":        "b",
 			"sources.b.watermark.bound":    "0s",
 			"sources.b.watermark.emit":     "on-event",
+			"sinks.latest.mysql.dsn":       "none",
+			"sinks.latest.mysql.table":     "latest",
 			"sinks.slides.stdout":          "",
 			"sinks.slides_late.stdout":     "",
 			"sinks.revised.mysql.dsn":      "none",
@@ -159,7 +169,7 @@ type modelWorker struct {
 	*engine.Worker
 	aDecoder           eventDecoder
 	aRow               Event
-	bDecoder           eventDecoder2
+	bDecoder           eventDecoder
 	bRow               Event
 	totals             *window.Fixed[totalsAcc]
 	lateSink           *engine.Output[Event]
@@ -207,8 +217,8 @@ type modelWorker struct {
 	mergedRow          Total
 	mergedN            int64
 	mergedSink         *engine.Output[Total]
-	firsts             keyed.Dedup[Event]
 	firstsSink         *engine.Output[Event]
+	firsts             keyed.Dedup[Event]
 	recount            *window.Sessions[Event, recountAcc]
 	recountLateSink    *engine.Output[Event]
 	recountRow         Total
@@ -218,6 +228,9 @@ type modelWorker struct {
 	runningRow         Total
 	runningN           int64
 	runningSink        *engine.Output[Total]
+	latestRow          Latest
+	latestSink         *engine.Output[Latest]
+	latestOrder        *keyed.Exchange[Latest, struct{}]
 }
 
 func wireModel(base *engine.Worker) {
@@ -315,8 +328,8 @@ func wireModel(base *engine.Worker) {
 	})
 	w.mergedLateSink = engine.NewOutput(base, "merged_late", engine.Codec[Event]{JSON: appendEvent})
 	w.mergedSink = engine.NewOutput(base, "merged", engine.Codec[Total]{JSON: appendTotal, Key: stragglersKey, Columns: stragglersColumns, KeyJSON: appendTotal3})
-	w.firsts = keyed.NewDedup(w.Port("firsts"), keyed.TTL(150*time.Millisecond), keyed.Events[Event]{Whole: codeEvent, Layout: "70bb23cddd3663ca"}, w.passFirsts)
 	w.firstsSink = engine.NewOutput(base, "firsts", engine.Codec[Event]{JSON: appendEvent})
+	w.firsts = keyed.NewDedup(w.Port("firsts"), keyed.TTL(150*time.Millisecond), keyed.Events[Event]{Whole: codeEvent, Layout: "70bb23cddd3663ca"}, w.passFirsts)
 	w.recount = window.NewSessions(w.Port("recount"), 90*time.Millisecond, window.Options{}, keyed.Events[Event]{Part: codeRecountInput, Whole: codeEvent, Layout: "70bb23cddd3663ca"}, window.SessionFuncs[Event, recountAcc]{
 		Funcs: window.Funcs[recountAcc]{
 			Merge: (*recountAcc).merge,
@@ -334,6 +347,8 @@ func wireModel(base *engine.Worker) {
 		Fire: w.fireRunning,
 	})
 	w.runningSink = engine.NewOutput(base, "running", engine.Codec[Total]{JSON: appendTotal})
+	w.latestSink = engine.NewOutput(base, "latest", engine.Codec[Latest]{JSON: appendLatest, Key: latestKey, Columns: latestColumns})
+	w.latestOrder = keyed.NewOrder(w.Port("latest.order"), keyed.Events[Latest]{Whole: codeLatest, Layout: "f2a0cc57a3bf922c"}, w.passLatestOrder)
 }
 
 // readA decodes a batch of sources.a. Its strings borrow from the batch.
@@ -569,6 +584,7 @@ func (w *modelWorker) toKept(in *Event) {
 	w.toMerged(in)
 	w.toFirsts(in)
 	w.toRunning(in)
+	w.toLatest(in)
 }
 
 type slidesAcc struct {
@@ -978,17 +994,17 @@ func (w *modelWorker) fireMerged(key string, acc *mergedAcc, win stream.Window) 
 	w.mergedSink.Put(out)
 }
 
+// passFirsts takes the first event of a key in streams.firsts.
+func (w *modelWorker) passFirsts(in *Event) {
+	w.toRecount(in)
+	w.firstsSink.Put(in)
+}
+
 // toFirsts takes a row into streams.firsts.
 func (w *modelWorker) toFirsts(in *Event) {
 	w.Key.Text(in.Key)
 	w.Key.Text(in.Tag)
 	w.firsts.Add(w.Key.Take(), in)
-}
-
-// passFirsts takes the first event of a key in streams.firsts.
-func (w *modelWorker) passFirsts(in *Event) {
-	w.toRecount(in)
-	w.firstsSink.Put(in)
 }
 
 type recountAcc struct {
@@ -1127,6 +1143,24 @@ func (w *modelWorker) fireRunning(key string, acc *runningAcc) {
 	w.runningSink.Put(out)
 }
 
+// toLatest takes a row into streams.latest.
+func (w *modelWorker) toLatest(in *Event) {
+	out := &w.latestRow
+	out.Key = in.Key
+	out.ID = in.ID
+	w.toLatestOrder(out)
+}
+
+// passLatestOrder takes the rows of a key in the reading order, so that the last one wins.
+func (w *modelWorker) passLatestOrder(in *Latest) {
+	w.latestSink.Put(in)
+}
+
+// toLatestOrder takes a row into streams.latest.order.
+func (w *modelWorker) toLatestOrder(in *Latest) {
+	w.latestOrder.Add(in.Key, in)
+}
+
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {
 	return []jsonwire.Field{
 		{Name: "id", Plain: &v.ID},
@@ -1158,66 +1192,6 @@ func (d *eventDecoder) decode(data []byte, v *Event) (uint64, error) {
 }
 
 func (d *eventDecoder) readEvent(i int, v *Event) int {
-	r := &d.reader
-	var got uint64
-	m := d.eventLayout.Start(eventFields)
-	for {
-		m, i = jsonwire.Next(r, m, i, v, &got)
-		switch m.Field {
-		case 0:
-			i = jsonwire.Int(r, i, &v.ID)
-		case 1:
-			if !r.IsNull(i) {
-				got |= 1 << 1
-			}
-			i = jsonwire.String(r, i, &v.Key)
-		case 2:
-			i = jsonwire.String(r, i, &v.Tag)
-		case 3:
-			i = jsonwire.Pointer(r, i, &v.N, &d.int64Slab, func(i int, v *int64) int {
-				return jsonwire.Int(r, i, v)
-			})
-		case 4:
-			i = jsonwire.Bool(r, i, &v.Skip)
-		case 5:
-			if !r.IsNull(i) {
-				got |= 1 << 5
-			}
-			i = jsonwire.Int(r, i, &v.T)
-		case jsonwire.End:
-			if got&(1<<1) != 0 {
-				d.seen |= 0b1
-			}
-			if got&(1<<5) == 0 {
-				return r.Missing("t")
-			}
-			return i
-		default:
-			i = r.Skip(i)
-		}
-	}
-}
-
-// eventDecoder2 reads JSON records. Its zero value is ready to use.
-type eventDecoder2 struct {
-	reader      jsonwire.Reader
-	seen        uint64
-	eventLayout jsonwire.Layout
-	int64Slab   jsonwire.Slab[int64]
-}
-
-func (d *eventDecoder2) decode(data []byte, v *Event) (uint64, error) {
-	*v = Event{}
-	r := &d.reader
-	r.Recycle()
-	d.int64Slab.Recycle()
-	i := r.Begin(data)
-	d.seen = 0
-	i = d.readEvent(i, v)
-	return d.seen, r.Finish(i)
-}
-
-func (d *eventDecoder2) readEvent(i int, v *Event) int {
 	r := &d.reader
 	var got uint64
 	m := d.eventLayout.Start(eventFields)
@@ -1403,4 +1377,29 @@ func appendTotal3(b []byte, v *Total) ([]byte, error) {
 	b = scalar.AppendInt(b, v.End)
 	b = append(b, '}')
 	return b, nil
+}
+
+func latestKey(b []byte, v *Latest) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Key)
+	return b, nil
+}
+
+func latestColumns(b []byte, v *Latest) ([]byte, error) {
+	b = rowwire.AppendText(b, v.Key)
+	b = rowwire.AppendInt(b, v.ID)
+	return b, nil
+}
+
+func appendLatest(b []byte, v *Latest) ([]byte, error) {
+	b = append(b, `{"key":`...)
+	b = jsonwire.AppendString(b, v.Key)
+	b = append(b, `,"id":`...)
+	b = scalar.AppendInt(b, v.ID)
+	b = append(b, '}')
+	return b, nil
+}
+
+func codeLatest(c *binwire.Coder, v *Latest) {
+	binwire.String(c, &v.Key)
+	binwire.Int(c, &v.ID)
 }

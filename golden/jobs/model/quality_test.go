@@ -29,7 +29,7 @@ func TestBadInputStopsTheJob(t *testing.T) {
 		"no record":              {},
 		"9,999 without the key":  {input: []run{{keyless, 9999}, {good, 1}, {keyless, 9999}}},
 		"10,000 without the key": {input: []run{{good, 5}, {keyless, 10_000}}, want: `10000 records in a row, up to a partition 0 offset 10004, lack the field "key"`},
-		"an overflow":            {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}}, want: "stream running: making the row for 1970-01-01T00:00:00.001Z: integer overflow"},
+		"an overflow":            {input: []run{{`{"key":"k","n":9223372036854775807,"t":1}`, 2}}, want: "integer overflow: a sum of about 1.845e+19 does not fit int64"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("TMPDIR", t.TempDir())

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 )
@@ -189,6 +190,11 @@ func expected(logs []log, batch bool) map[string][]byte {
 	}
 	rows := slices.DeleteFunc(readAll(logs), func(r row) bool { return r.Skip })
 	want := map[string][]byte{"running": lines(running(rows, 50)), "firsts": lines(dedup(rows, 150))}
+	latest := map[string]Latest{}
+	for _, r := range rows {
+		latest[r.Key] = Latest{r.Key, r.ID}
+	}
+	want["latest"] = lines(slices.Collect(maps.Values(latest)))
 	into := func(sink string) func([]Total, []row) []Total {
 		return func(totals []Total, late []row) []Total {
 			want[sink], want[sink+"_late"] = lines(totals), lines(late)

@@ -7,9 +7,9 @@ import (
 
 const (
 	// budgetBytes is what a source's partitions hold between them, fetched but not yet polled.
-	budgetBytes = 32 << 20
+	budgetBytes = 16 << 20
 	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
-	spareBytes = 12 << 20
+	spareBytes = 8 << 20
 	// maxShareBytes is enough prefetch for one partition.
 	maxShareBytes = 2 << 20
 
@@ -18,7 +18,7 @@ const (
 
 	minBufferBytes = 256
 	// staleBytes is how much a pool may hold in sizes other than the one wanted.
-	staleBytes = 8 << 20
+	staleBytes = 4 << 20
 )
 
 // shares returns the memory that a partition may hold if it is at its end, and if it is behind.

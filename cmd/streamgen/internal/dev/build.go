@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/streamgen/streamgen/templates"
 )
 
 // build compiles the job and returns the path of its binary.
@@ -38,15 +41,14 @@ func (s *session) launcher(ctx context.Context) ([]string, error) {
 	about := strings.Split(string(out), "\n")
 	name, importPath, dir := about[0], about[1], about[2]
 
-	target := "./streamgen_dev"
-	code := fmt.Sprintf("package main\n\nimport job %q\n\nfunc main() { job.%s().Main() }\n", importPath, s.Constructor)
+	target, launcher := "./streamgen_dev", templates.Launcher{Import: importPath, Constructor: s.Constructor}
 	if name == "main" {
-		// A main package cannot be imported. Main exits, so the application's own main never starts.
-		target, code = ".", fmt.Sprintf("package main\n\nfunc init() { %s().Main() }\n", s.Constructor)
+		target, launcher.Import = ".", ""
 	}
+	var code bytes.Buffer
 	source, overlay := filepath.Join(s.temp, "launcher.go"), filepath.Join(s.temp, "overlay.json")
 	// Files are initialized in name order, and the package's own must come first.
 	replace, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(dir, target, "zzz_streamgen_dev.go"): source}})
 	return []string{"-overlay", overlay, target},
-		errors.Join(err, os.WriteFile(source, []byte(code), 0o600), os.WriteFile(overlay, replace, 0o600))
+		errors.Join(err, launcher.Write(&code), os.WriteFile(source, code.Bytes(), 0o600), os.WriteFile(overlay, replace, 0o600))
 }

@@ -1,0 +1,29 @@
+package keyed
+
+import (
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
+	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/state"
+)
+
+// NewOrder attaches a step that passes on every event, each key's in the reading order.
+// It stands before a database, where the last row of a key wins.
+func NewOrder[T any](port *engine.Port, events Events[T], pass func(event *T)) *Exchange[T, struct{}] {
+	x := NewExchange(port, events, order[T](pass), AnswersForever)
+	port.Attach(x)
+	return x
+}
+
+type order[T any] func(*T)
+
+func (pass order[T]) Take(_ state.Key, _ *struct{}, event *T) (eventtime.Time, bool) {
+	pass(event)
+	return eventtime.Max, false
+}
+
+func (order[T]) Ring(state.Key, *struct{}, eventtime.Time) (eventtime.Time, bool) {
+	return eventtime.Max, false
+}
+
+func (order[T]) Code(*struct{}, *binwire.Coder) eventtime.Time { return eventtime.Max }
