@@ -130,8 +130,12 @@ func (o *owner[A]) ShowOpen(until eventtime.Time, preview bool) {
 	if !o.showing {
 		o.showing, o.shownUntil = true, fired
 	}
+	from := fired
+	if len(o.unshown) == 0 { // as at each tick of a quiet job, which must not look at every pane of every window again
+		from = max(fired, o.shownUntil)
+	}
 	var changed state.Table[struct{}]
-	for bounds, ok := o.after(fired); ok && bounds.End <= until; bounds, ok = o.after(bounds.End) {
+	for bounds, ok := o.after(from); ok && bounds.End <= until; bounds, ok = o.after(bounds.End) {
 		for _, p := range o.held.within(bounds) {
 			if bounds.End > o.shownUntil { // it has never been shown
 				addKeys(&changed, &p.table)
