@@ -52,7 +52,7 @@ func (w *Window) FollowsWallClock() bool {
 
 // SharesStarts reports whether two windows of one key may start together. Sliding ones do where a clock leaps forward.
 func (w *Window) SharesStarts() bool {
-	return w.Kind == Cumulative || w.Kind == Sliding && w.FollowsWallClock() && w.Every < day
+	return w.Kind == Cumulative || w.Kind == Session || w.Kind == Sliding && w.FollowsWallClock() && w.Every < day
 }
 
 // windowKeys is a window as written.

@@ -3,6 +3,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -80,7 +81,7 @@ type Position struct {
 
 // A Reader yields one partition's records to one goroutine at a time.
 type Reader interface {
-	// Poll appends up to BatchRecords records to the empty batch, without waiting for input.
+	// Poll fills the empty batch as far as it has Room, without waiting for input.
 	// Their bytes stay valid until the next Poll. An error stops the job: what can be retried is not one.
 	Poll(batch *Batch) (Status, error)
 	// Position is just past the last record polled. It is exact from the moment that Read returns.
@@ -104,10 +105,15 @@ const (
 // A Batch is a run of records from one partition.
 type Batch struct {
 	Records []Record
+	// Limit, if set, asks for fewer records than BatchRecords.
+	Limit int
 	// Skipped is set in the first batch with records after some that the job will never read: a start in mid-topic,
 	// or a reset. Those were produced before this time, in Unix milliseconds.
 	Skipped int64
 }
+
+// Room returns the most records that the batch takes.
+func (b *Batch) Room() int { return cmp.Or(b.Limit, BatchRecords) }
 
 // A Record is one raw message or line.
 type Record struct {

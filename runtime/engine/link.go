@@ -52,7 +52,7 @@ func (p Progress) earlier(o Progress) Progress {
 }
 
 // queuedRowsLimit is how many rows may wait for one worker before reading pauses.
-const queuedRowsLimit = 1 << 17
+const queuedRowsLimit = 1 << 15
 
 // A link carries one step's parcels and marks between all workers. Sending never blocks.
 type link struct {
@@ -125,7 +125,7 @@ type Parcel interface {
 }
 
 // spareBytes is how much of a step's used parcels is kept for each worker. What a burst needed beyond that is given back.
-const spareBytes = 4 << 20
+const spareBytes = 2 << 20
 
 // Recycle offers a used parcel to the step's heads.
 func (p *Port) Recycle(parcel Parcel) {

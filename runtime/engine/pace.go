@@ -10,7 +10,7 @@ import (
 
 // leadBatches is how far a worker may read ahead of the slowest partition that has a backlog.
 // Whatever it reads ahead waits in memory, so this is what keeps a replay as small as the live run.
-const leadBatches = 64
+const leadBatches = 32
 
 // heldBytesLimit is the size of the state that may wait for the frontier.
 // Past it, a partition that has nothing to read, but is not idle yet, holds the others back as one with a backlog would.
@@ -121,5 +121,18 @@ func (l *lane) announce() {
 		if peer.worker.held.Load() {
 			peer.worker.wakeup.raise()
 		}
+	}
+}
+
+// leastRecords is the size of a batch of a partition that is sparse, or not yet known to be dense.
+const leastRecords = 32
+
+// fit sizes a partition's next batch to cover only part of its lane's lead. A full batch of a sparse partition
+// would open many windows ahead of the others, each with its tables.
+func (p *partition) fit(records int, before eventtime.Time) {
+	p.limit = connector.BatchRecords
+	moved, span := float64(p.w.Since(before)), float64(p.feed.lane.span.Load())/2
+	if span > 0 && moved > 0 && p.feed.lane.peers != nil {
+		p.limit = int(max(min(float64(records)*span/moved, connector.BatchRecords), leastRecords))
 	}
 }

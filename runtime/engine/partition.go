@@ -26,6 +26,7 @@ type partition struct {
 	latest eventtime.Time // of the events that the watermark did not follow
 	gap    eventtime.Time // records produced before this were passed over, and no event has followed yet
 	skips  []int64        // offsets to reject
+	limit  int            // of its next batch
 	sealed bool           // an earlier run has read it to its end
 
 	hasRead    bool // since the last tick
@@ -60,7 +61,7 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	f := w.feeds[s.index]
 	p := &partition{
 		Partition: def, feed: f, origin: eventtime.PartitionOrigin(s.index, def.Rank),
-		w: saved.W, gap: saved.Gap, next: saved.Offset, sealed: saved.Finished, latest: eventtime.Min, quietSince: r.Clock.Now(),
+		w: saved.W, gap: saved.Gap, next: saved.Offset, sealed: saved.Finished, limit: leastRecords, latest: eventtime.Min, quietSince: r.Clock.Now(),
 	}
 	for _, skip := range r.Skip {
 		if skip.Source == s.Name && (skip.Partition == strconv.Itoa(def.Number) || skip.Partition == def.Topic+"-"+strconv.Itoa(def.Number)) {

@@ -10,7 +10,7 @@ import (
 )
 
 // outboxLimit is how many bytes of rows may wait for writers before the workers pause.
-const outboxLimit = 4 << 20
+const outboxLimit = 2 << 20
 
 // A sink is what all workers share of a Sink, or of a place where records are kept aside.
 type sink struct {

@@ -70,7 +70,7 @@ func (f *feed) emit(now bool) bool {
 // poll runs the partition's next batch through the job.
 func (f *feed) poll(p *partition) {
 	b := &f.worker.batch
-	b.raw = connector.Batch{Records: f.records[:0]}
+	b.raw = connector.Batch{Records: f.records[:0], Limit: p.limit}
 	p.ready.Store(false)
 	status, err := p.reader.Poll(&b.raw)
 	if p.sealed && err == nil {
@@ -93,7 +93,9 @@ func (f *feed) poll(p *partition) {
 		p.gap = eventtime.FromInt(b.raw.Skipped, time.Millisecond)
 	}
 	b.begin(p)
+	before := p.w
 	f.loop(b)
+	p.fit(len(b.raw.Records), before)
 	b.Record = nil
 	fail(f.source.quality.judge(b))
 	if n := len(b.raw.Records); n > 0 {

@@ -44,7 +44,7 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 		r.buffer[i] = '#'
 	}
 	rest := r.log.Records[r.log.Read:]
-	n := min(len(rest), connector.BatchRecords)
+	n := min(len(rest), batch.Room())
 	switch {
 	case r.log.Unreachable:
 		return connector.Waiting, nil

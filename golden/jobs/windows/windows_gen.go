@@ -238,15 +238,15 @@ type windowsWorker struct {
 	totalsKeyK       string
 	totalsRow        Total
 	totalsSink       *engine.Output[Total]
-	fresh            keyed.Dedup[Event]
 	freshSink        *engine.Output[Event]
+	fresh            keyed.Dedup[Event]
 	bursts           *window.Sessions[Event, burstsAcc]
 	burstsLateSink   *engine.Output[Event]
 	burstsKeyK       string
 	burstsRow        Sum
 	burstsSink       *engine.Output[Sum]
-	unique           keyed.Dedup[Cart]
 	uniqueSink       *engine.Output[Cart]
+	unique           keyed.Dedup[Cart]
 	visits           *window.Sessions[Cart, visitsAcc]
 	visitsLateSink   *engine.Output[Cart]
 	visitsRow        Visit
@@ -261,8 +261,8 @@ type windowsWorker struct {
 	boxesRow         Box
 	bagsRow          Bag
 	thingsRow        Thing
-	initials         keyed.Dedup[Thing]
 	initialsSink     *engine.Output[Thing]
+	initials         keyed.Dedup[Thing]
 }
 
 func wireWindows(base *engine.Worker) {
@@ -358,8 +358,8 @@ func wireWindows(base *engine.Worker) {
 		Deletes: true,
 	})
 	w.totalsSink = engine.NewOutput(base, "totals", engine.Codec[Total]{JSON: appendTotal2, Key: totalsKey, Columns: totalsColumns, KeyJSON: appendTotal})
-	w.fresh = keyed.NewDedup(w.Port("fresh"), keyed.TTL(10*time.Second), keyed.Events[Event]{Whole: codeEvent, Layout: "82867f4f7697f56f"}, w.passFresh)
 	w.freshSink = engine.NewOutput(base, "fresh", engine.Codec[Event]{JSON: appendEvent})
+	w.fresh = keyed.NewDedup(w.Port("fresh"), keyed.TTL(10*time.Second), keyed.Events[Event]{Whole: codeEvent, Layout: "82867f4f7697f56f"}, w.passFresh)
 	w.bursts = window.NewSessions(w.Port("bursts"), 5*time.Second, window.Options{}, keyed.Events[Event]{Part: codeBurstsInput, Whole: codeEvent, Layout: "82867f4f7697f56f"}, window.SessionFuncs[Event, burstsAcc]{
 		Funcs: window.Funcs[burstsAcc]{
 			Merge: (*burstsAcc).merge,
@@ -371,8 +371,8 @@ func wireWindows(base *engine.Worker) {
 	})
 	w.burstsLateSink = engine.NewOutput(base, "bursts.late", engine.Codec[Event]{JSON: appendEvent})
 	w.burstsSink = engine.NewOutput(base, "bursts", engine.Codec[Sum]{JSON: appendSum})
-	w.unique = keyed.NewDedup(w.Port("unique"), keyed.Forever, keyed.Events[Cart]{Whole: codeCart, Layout: "401809ba2bfc21cb"}, w.passUnique)
 	w.uniqueSink = engine.NewOutput(base, "unique", engine.Codec[Cart]{JSON: appendCart})
+	w.unique = keyed.NewDedup(w.Port("unique"), keyed.Forever, keyed.Events[Cart]{Whole: codeCart, Layout: "401809ba2bfc21cb"}, w.passUnique)
 	w.visits = window.NewSessions(w.Port("visits"), time.Minute, window.Options{}, keyed.Events[Cart]{Part: codeVisitsInput, Whole: codeCart, Layout: "401809ba2bfc21cb"}, window.SessionFuncs[Cart, visitsAcc]{
 		Funcs: window.Funcs[visitsAcc]{
 			Merge: (*visitsAcc).merge,
@@ -393,8 +393,8 @@ func wireWindows(base *engine.Worker) {
 		Fire:  w.firePayments,
 		Rank:  w.rankPayments,
 	})
-	w.initials = keyed.NewDedup(w.Port("initials"), keyed.Forever, keyed.Events[Thing]{Whole: codeThing, Layout: "e0941d666a2f5bec"}, w.passInitials)
 	w.initialsSink = engine.NewOutput(base, "initials", engine.Codec[Thing]{JSON: appendThing})
+	w.initials = keyed.NewDedup(w.Port("initials"), keyed.Forever, keyed.Events[Thing]{Whole: codeThing, Layout: "e0941d666a2f5bec"}, w.passInitials)
 }
 
 // readEvents decodes a batch of sources.events. Its strings borrow from the batch.
@@ -958,17 +958,17 @@ func (w *windowsWorker) fireTotals(key string, acc *totalsAcc) {
 	w.totalsSink.Put(out)
 }
 
+// passFresh takes the first event of a key in streams.fresh.
+func (w *windowsWorker) passFresh(in *Event) {
+	w.freshSink.Put(in)
+}
+
 // toFresh takes a row into streams.fresh.
 func (w *windowsWorker) toFresh(in *Event) {
 	if v := in.K; w.Key.Bool(v != nil) {
 		w.Key.Text(*v)
 	}
 	w.fresh.Add(w.Key.Take(), in)
-}
-
-// passFresh takes the first event of a key in streams.fresh.
-func (w *windowsWorker) passFresh(in *Event) {
-	w.freshSink.Put(in)
 }
 
 type burstsAcc struct {
@@ -1021,6 +1021,11 @@ func (w *windowsWorker) fireBursts(key string, acc *burstsAcc, win stream.Window
 	w.burstsSink.Put(out)
 }
 
+// passUnique takes the first event of a key in streams.unique.
+func (w *windowsWorker) passUnique(in *Cart) {
+	w.uniqueSink.Put(in)
+}
+
 // toUnique takes a row into streams.unique.
 func (w *windowsWorker) toUnique(in *Cart) {
 	w.Key.Text(in.ID)
@@ -1029,11 +1034,6 @@ func (w *windowsWorker) toUnique(in *Cart) {
 	}
 	w.Key.Bool(in.Gift)
 	w.unique.Add(w.Key.Take(), in)
-}
-
-// passUnique takes the first event of a key in streams.unique.
-func (w *windowsWorker) passUnique(in *Cart) {
-	w.uniqueSink.Put(in)
 }
 
 type visitsAcc struct {
@@ -1191,14 +1191,14 @@ func (w *windowsWorker) flattenThings(in *Bag, item *string) {
 	w.toInitials(out)
 }
 
-// toInitials takes a row into streams.initials.
-func (w *windowsWorker) toInitials(in *Thing) {
-	w.initials.Add(in.Name[:1], in)
-}
-
 // passInitials takes the first event of a key in streams.initials.
 func (w *windowsWorker) passInitials(in *Thing) {
 	w.initialsSink.Put(in)
+}
+
+// toInitials takes a row into streams.initials.
+func (w *windowsWorker) toInitials(in *Thing) {
+	w.initials.Add(in.Name[:1], in)
 }
 
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {
@@ -1601,22 +1601,6 @@ func appendTotal2(b []byte, v *Total) ([]byte, error) {
 	return b, nil
 }
 
-func codeString2(c *binwire.Coder, v *[]string) {
-	binwire.Slice(c, v, binwire.String)
-}
-
-func codeString(c *binwire.Coder, v *[][]string) {
-	binwire.Slice(c, v, codeString2)
-}
-
-func codeCart(c *binwire.Coder, v *Cart) {
-	binwire.String(c, &v.ID)
-	binwire.Time(c, &v.At)
-	binwire.Pointer(c, &v.Paid, binwire.Time)
-	binwire.Bool(c, &v.Gift)
-	binwire.Map(c, &v.Tags, binwire.String, binwire.String)
-	binwire.Slice(c, &v.Boxes, codeString)
-}
 func appendCart(b []byte, v *Cart) ([]byte, error) {
 	var err error
 	start := len(b)
@@ -1666,6 +1650,23 @@ func appendCart(b []byte, v *Cart) ([]byte, error) {
 	}
 	b = append(b, '}')
 	return b, nil
+}
+
+func codeString2(c *binwire.Coder, v *[]string) {
+	binwire.Slice(c, v, binwire.String)
+}
+
+func codeString(c *binwire.Coder, v *[][]string) {
+	binwire.Slice(c, v, codeString2)
+}
+
+func codeCart(c *binwire.Coder, v *Cart) {
+	binwire.String(c, &v.ID)
+	binwire.Time(c, &v.At)
+	binwire.Pointer(c, &v.Paid, binwire.Time)
+	binwire.Bool(c, &v.Gift)
+	binwire.Map(c, &v.Tags, binwire.String, binwire.String)
+	binwire.Slice(c, &v.Boxes, codeString)
 }
 
 func codeMapStringString(c *binwire.Coder, v *map[string]string) {
@@ -1722,12 +1723,13 @@ func appendPayment(b []byte, v *Payment) ([]byte, error) {
 	return b, nil
 }
 
-func codeThing(c *binwire.Coder, v *Thing) {
-	binwire.String(c, &v.Name)
-}
 func appendThing(b []byte, v *Thing) ([]byte, error) {
 	b = append(b, `{"name":`...)
 	b = jsonwire.AppendString(b, v.Name)
 	b = append(b, '}')
 	return b, nil
+}
+
+func codeThing(c *binwire.Coder, v *Thing) {
+	binwire.String(c, &v.Name)
 }

@@ -49,7 +49,7 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 
 // cut moves the buffer's whole lines to the batch.
 func (r *reader) cut(batch *connector.Batch) {
-	records := slices.Grow(batch.Records, connector.BatchRecords)[:connector.BatchRecords]
+	records := slices.Grow(batch.Records, connector.BatchRecords)[:batch.Room()]
 	rest, n := r.buffer[r.start:], 0
 	if r.skipping {
 		_, after, ended := bytes.Cut(rest, []byte("\n"))

@@ -7,7 +7,7 @@ import (
 
 const (
 	// budgetBytes is what a source's partitions hold between them, fetched but not yet polled.
-	budgetBytes = 16 << 20
+	budgetBytes = 10 << 20
 	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
 	spareBytes = 8 << 20
 	// maxShareBytes is enough prefetch for one partition.

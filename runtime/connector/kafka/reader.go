@@ -56,7 +56,7 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 			return status, err
 		}
 	}
-	dst := slices.Grow(batch.Records[:0], connector.BatchRecords)[:connector.BatchRecords]
+	dst := slices.Grow(batch.Records[:0], connector.BatchRecords)[:batch.Room()]
 	n, err := r.cursor.Read(dst)
 	if err != nil {
 		return connector.Waiting, r.errUnreadable(r.cursor.Offset, err)
