@@ -145,7 +145,8 @@ func TestMistakeAt(t *testing.T) {
 		text := withStream("where: " + where)
 		expr := parseClean(t, text).Streams[0].Where
 		at := strings.Index(expr.Value, "Bad")
-		before := strings.Split(text[:strings.Index(text, "Bad")], "\n")
+		head, _, _ := strings.Cut(text, "Bad")
+		before := strings.Split(head, "\n")
 		want := diag.Diagnostic{
 			Pos:   diag.Pos{File: "job.yaml", Line: len(before), Column: len([]rune(before[len(before)-1])) + 1},
 			Width: 3, Path: "streams.s.where",

@@ -110,7 +110,7 @@ func sessions(rows []row, gap, lateness int64) (totals []Total, late []row) {
 		if r.w >= merged.end+lateness {
 			late = append(late, r)
 		} else {
-			all = append(rest, merged)
+			all = slices.Concat(rest, []session{merged})
 		}
 	}
 	for _, s := range all {

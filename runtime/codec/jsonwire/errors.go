@@ -35,7 +35,7 @@ func (e *fieldError) Unwrap() error { return e.cause }
 
 // InField returns err as an error of the named field.
 func InField(name string, err error) error {
-	inner, ok := err.(*fieldError)
+	inner, ok := errors.AsType[*fieldError](err)
 	switch {
 	case !ok:
 		return &fieldError{strings.Clone(name), err}

@@ -107,7 +107,7 @@ func (r *Reader) LeaveQuotes(i int) int {
 	if r.outerEnd > len(r.text) {
 		return r.failed()
 	}
-	if _, syntax := r.err.(*syntaxError); syntax || errors.Is(r.err, errTruncated) || r.err == nil && i != len(inner) {
+	if _, syntax := errors.AsType[*syntaxError](r.err); syntax || errors.Is(r.err, errTruncated) || r.err == nil && i != len(inner) {
 		r.err = nil
 		return r.badValue(inner, errors.New("is not one JSON value"))
 	}
