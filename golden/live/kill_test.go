@@ -48,14 +48,25 @@ func TestKilledJobLosesAndDoublesNothing(t *testing.T) {
 	defer background.Wait()
 	defer calm()
 	background.Go(func() { feed(ctx, w, m) })
-	if private != nil {
-		background.Go(func() { private.disturb(ctx, rand.New(rand.NewPCG(*seed, 1))) })
-	}
 	random := rand.New(rand.NewPCG(*seed, 2))
 	start := func() *process {
 		interval := []string{"20ms", "300ms", "10s"}[random.IntN(3)]
 		return w.run("--parallelism", strconv.Itoa(1+random.IntN(6)), "--set", "checkpoint.interval="+interval)
 	}
+	before := 0
+	if private != nil {
+		job := start() // only a job with a checkpoint waits for a server that is down
+		job.until(func() string {
+			if len(w.table("minutes").rows()) == 0 {
+				return "no checkpoint has reached the table"
+			}
+			return ""
+		})
+		job.kill()
+		before = len(w.table("minutes").rows())
+		background.Go(func() { private.disturb(ctx, rand.New(rand.NewPCG(*seed, 1))) })
+	}
+	mended := 0
 	for i := range *kills {
 		job := start()
 		life := []time.Duration{60, 300, 1500, 1500}[random.IntN(4)] * time.Millisecond // the shortest ends during start-up
@@ -63,14 +74,15 @@ func TestKilledJobLosesAndDoublesNothing(t *testing.T) {
 			life = 30 * time.Second // so that some runs outlive a server's restart
 		}
 		time.Sleep(time.Duration(random.Int64N(int64(life))))
-		// A job that starts while the broker is down gives up after a few seconds.
-		if !job.kill() && (private == nil || !strings.Contains(job.log(), "cannot reach Kafka")) {
+		if !job.kill() {
 			t.Fatalf("run %d stopped by itself:\n%s", i, job.log())
 		}
+		mended += strings.Count(job.log(), "ending it again")
 	}
 	calm()
 	background.Wait()
-	survived := len(w.table("minutes").rows())
+	survived := len(w.table("minutes").rows()) - before
+	t.Logf("killed runs mended %d transactions that Kafka had left open", mended)
 
 	for partition := range inPartitions {
 		w.kafka.Send(w.client, kafkatest.Records(w.topic, partition, m.last().String())...)

@@ -56,6 +56,35 @@ func TestRunningJobIsHealthyAndReady(t *testing.T) {
 	job.stop()
 }
 
+func TestRestartWaitsForServers(t *testing.T) {
+	w := newSums(t, 1)
+	w.begin().stop()
+	down := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer down.Close()
+	go func() {
+		for conn, err := down.Accept(); err == nil; conn, err = down.Accept() {
+			conn.Close()
+		}
+	}()
+	dsn := must(mysql.ParseDSN(w.db.DSN))
+	dsn.Passwd += "-wrong"
+	w.run("--set=sinks.minutes_table.mysql.dsn=" + dsn.FormatDSN()).refuses("Access denied")
+	dsn.Addr = down.Addr().String()
+	for line, setting := range map[string]string{
+		"waiting for Kafka":        "sources.orders.kafka.brokers=" + dsn.Addr,
+		"waiting for the database": "sinks.minutes_table.mysql.dsn=" + dsn.FormatDSN(),
+	} {
+		job := w.run("--set", setting)
+		job.until(func() string {
+			if !strings.Contains(job.log(), line) {
+				return "the job did not say " + line
+			}
+			return ""
+		})
+		job.stop()
+	}
+}
+
 func TestPasswordIsNeverShown(t *testing.T) {
 	w := newSums(t, 1)
 	dsn := must(mysql.ParseDSN(w.db.DSN))

@@ -16,8 +16,25 @@ const (
 	warnInterval  = 30 * time.Second
 )
 
-// Reach calls connect until it succeeds or fails for good, for a few seconds: at the start, a wrong address is likelier than an outage.
-func Reach(ctx context.Context, connect func(context.Context) error) error {
+// Reach calls connect until it succeeds or fails for good. A job with a checkpoint waits out an outage,
+// but any other tries only for a few seconds, since a wrong address is likelier.
+func Reach(ctx context.Context, env connector.Env, connect func(context.Context) error) error {
+	for warned := (time.Time{}); ; {
+		err := reachBriefly(ctx, connect)
+		if !mayPass(err) || env.State.Checkpoint == 0 || env.DryRun {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if time.Since(warned) >= warnInterval {
+			env.Log.Warn("waiting for the database", "sink", env.Name, "error", err)
+			warned = time.Now()
+		}
+	}
+}
+
+func reachBriefly(ctx context.Context, connect func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	last := fmt.Errorf("no answer within %v", reachTimeout)

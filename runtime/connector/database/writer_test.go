@@ -160,24 +160,36 @@ func TestSlowStoreIsGivenLonger(t *testing.T) {
 func TestReach(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		refused := errors.New("refused")
+		var log strings.Builder
+		first, restored := connector.Env{}, connector.Env{State: connector.State{Checkpoint: 1}, Log: slog.New(slog.NewTextHandler(&log, nil))}
 		for _, test := range []struct {
 			failure, want error
 			lasts, takes  time.Duration
+			env           connector.Env
 		}{
-			{refused, nil, time.Second, 2 * time.Second},
-			{refused, refused, time.Hour, 5 * time.Second},
-			{&database.Permanent{Cause: refused}, refused, time.Hour, 0},
+			{refused, nil, time.Second, 2 * time.Second, first},
+			{refused, refused, time.Hour, 5 * time.Second, first},
+			{&database.Permanent{Cause: refused}, refused, time.Hour, 0, first},
+			{refused, nil, time.Hour, time.Hour + time.Second, restored},
+			{refused, context.DeadlineExceeded, 3 * time.Hour, 2 * time.Hour, restored},
+			{&database.Permanent{Cause: refused}, refused, time.Hour, 0, restored},
+			{refused, refused, time.Hour, 5 * time.Second, connector.Env{State: restored.State, DryRun: true}},
 		} {
 			start := time.Now()
-			err := database.Reach(t.Context(), func(context.Context) error {
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Hour)
+			err := database.Reach(ctx, test.env, func(context.Context) error {
 				if time.Since(start) < test.lasts {
 					return test.failure
 				}
 				return nil
 			})
+			cancel()
 			if took := time.Since(start); !errors.Is(err, test.want) || took > test.takes {
 				t.Errorf("%+v: got %v after %v", test, err, took)
 			}
+		}
+		if lines := strings.Count(log.String(), "waiting for the database"); lines < 300 || lines > 360 {
+			t.Errorf("three hours of waiting logged %d lines, want one in about 30 s", lines)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 )
 
@@ -13,6 +14,7 @@ import (
 // and mostly ask alike, so it puts each question to all of a leader's partitions and keeps the other answers.
 type atlas struct {
 	client *client.Client
+	env    connector.Env
 
 	mu      sync.Mutex
 	topics  map[string]client.Topic
@@ -37,8 +39,8 @@ type asked struct {
 	number int32
 }
 
-func newAtlas(c *client.Client, topics map[string]client.Topic) *atlas {
-	return &atlas{client: c, topics: maps.Clone(topics), answers: map[asked]client.Offset{}}
+func newAtlas(c *client.Client, env connector.Env, topics map[string]client.Topic) *atlas {
+	return &atlas{client: c, env: env, topics: maps.Clone(topics), answers: map[asked]client.Offset{}}
 }
 
 func (a *atlas) has(p client.Partition) bool {
@@ -88,7 +90,7 @@ func (a *atlas) askLeader(ctx context.Context, leader string, q question) {
 
 // insist retries a step that asks questions, and finds the leaders anew after each failure.
 func (a *atlas) insist(ctx context.Context, step func(context.Context) error) error {
-	return persist(ctx, patience, func(ctx context.Context) error {
+	return persist(ctx, a.env, patience, func(ctx context.Context) error {
 		err := step(ctx)
 		if err != nil {
 			a.refresh(ctx)

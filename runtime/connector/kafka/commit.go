@@ -129,7 +129,9 @@ func (c *committer) Close() error {
 		if c.beating.Wait(); c.displaced {
 			return
 		}
-		if err := persist(c.ctx, parting, func(ctx context.Context) error { return c.send(ctx, stopped) }); err != nil {
+		ctx, cancel := context.WithTimeout(c.ctx, parting)
+		defer cancel()
+		if err := client.Retry(ctx, func() error { return c.send(ctx, stopped) }); err != nil {
 			c.env.Log.Warn("the last offsets were not committed to Kafka, so lag tools are behind until the next run", "error", err)
 		}
 	})

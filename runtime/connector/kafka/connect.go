@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// patience is how long a job that is starting waits for the cluster.
+	// patience is how long a job that is starting for the first time waits for the cluster.
 	patience = 5 * time.Second
 	// topicPatience is how long it waits for a topic, since a new one takes a moment to reach every broker.
 	topicPatience = 2 * time.Second
@@ -45,20 +45,31 @@ func connect(brokers []string, security config.KafkaSecurity, env connector.Env)
 	return client.New(seeds, "streamgen-"+env.Job, security)
 }
 
-// persist retries one step of a job's start, for a limited time.
-func persist(parent context.Context, limit time.Duration, try func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(parent, limit)
-	defer cancel()
-	err := client.Retry(ctx, func() error { return try(ctx) })
+// persist retries one step of a job's start: for a limited time, unless the job is one that waits out an outage.
+func persist(parent context.Context, env connector.Env, limit time.Duration, try func(context.Context) error) error {
+	ctx, retries := parent, retryLog{log: env.Log.With("for", env.Name), message: "waiting for Kafka"}
+	if !patient(env) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(parent, limit)
+		defer cancel()
+	}
+	err := client.Retry(ctx, func() error {
+		err := try(ctx)
+		if patient(env) && ctx.Err() == nil && client.Retriable(err) {
+			retries.note(err)
+		}
+		return err
+	})
 	return cmp.Or(parent.Err(), err)
 }
 
 // findTopics describes topics that must exist. A broker's refusal of one goes through explain.
-func findTopics(ctx context.Context, c *client.Client, names []string, explain func(what string, err error) error) (topics map[string]client.Topic, err error) {
+func findTopics(ctx context.Context, c *client.Client, env connector.Env, names []string, explain func(what string, err error) error) (topics map[string]client.Topic, err error) {
 	began := time.Now()
 	var missing error
-	err = persist(ctx, patience, func(ctx context.Context) (err error) {
+	err = persist(ctx, env, patience, func(ctx context.Context) (err error) {
 		if topics, err = c.Topics(ctx, names); err != nil {
+			began = time.Now() // an outage is no time for a topic to spread in
 			return explainUnreachable(err, "check kafka.brokers, that Kafka is running, and whether it needs kafka.tls or kafka.sasl")
 		}
 		for _, name := range names {
@@ -82,3 +93,6 @@ func errMissingTopic(ctx context.Context, c *client.Client, name string) error {
 	}
 	return fmt.Errorf("topic %q does not exist; create it, or correct kafka.topic", name)
 }
+
+// patient reports whether the job has reached Kafka before. On a first start a wrong address is likelier than an outage.
+func patient(env connector.Env) bool { return env.State.Checkpoint > 0 && !env.DryRun }

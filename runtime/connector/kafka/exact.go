@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ const (
 // as an offset in a group of the sink's own, so the group always tells what has gone out.
 type exactSink struct {
 	*sink
+	id      string // of the transactions and of the ledger
 	ledger  *client.Group
 	owner   string // the offset's metadata; Kafka fences for a timeout as for a rival, and this tells them apart
 	former  string // the owner before, which the ledger shows until the claim has landed
@@ -39,13 +41,13 @@ func openExact(ctx context.Context, s *sink) (connector.Writer, error) {
 	state := s.env.State
 	id := idPrefix + s.env.Job + "-" + s.env.Name + "-" + cmp.Or(state.ID, rand.Text())
 	s.producer = s.client.Producer(id)
-	e := &exactSink{sink: s, ledger: s.client.Group(id), owner: ownerPrefix + rand.Text(), timeout: firstTimeout}
+	e := &exactSink{sink: s, id: id, ledger: s.client.Group(id), owner: ownerPrefix + rand.Text(), timeout: firstTimeout}
 	steps := []func(context.Context) error{e.look, e.takeOver}
 	if s.env.DryRun {
 		steps[1] = s.producer.Reach
 	}
 	for _, step := range steps { // looking comes first, so that stale state fences nobody
-		if err := persist(ctx, coordinatorPatience, step); err != nil {
+		if err := persist(ctx, s.env.Env, coordinatorPatience, step); err != nil {
 			return nil, errCannotWrite("topic "+s.topic, err)
 		}
 		if e.written > state.Checkpoint && !s.env.DryRun {
@@ -70,7 +72,7 @@ func (e *exactSink) readLedger(ctx context.Context, stable bool) error {
 	if owner := heads[0].Metadata; !e.claimed {
 		e.former = owner
 	} else if strings.HasPrefix(owner, markPrefix) && owner != e.owner && owner != e.former {
-		return finalError{fmt.Errorf("a second copy of the job, with a copy of this state, has taken over writing topic %s, so this one stops; run only one", e.topic)}
+		return client.Final(fmt.Errorf("a second copy of the job, with a copy of this state, has taken over writing topic %s, so this one stops; run only one", e.topic))
 	}
 	e.written = max(e.written, uint64(max(heads[0].Offset, 0)))
 	return nil
@@ -78,10 +80,9 @@ func (e *exactSink) readLedger(ctx context.Context, stable bool) error {
 
 // settle starts an epoch, which ends any transaction in doubt, and reads what became of it.
 func (e *exactSink) settle(ctx context.Context) error {
-	if err := e.init(ctx, e.timeout); err != nil {
+	if err := e.renew(ctx); err != nil {
 		return err
 	}
-	e.begun = false
 	return e.readLedger(ctx, true)
 }
 
@@ -90,7 +91,7 @@ func (e *exactSink) takeOver(ctx context.Context) error {
 	if err := e.settle(ctx); err != nil || e.written > e.env.State.Checkpoint {
 		return err
 	}
-	err := e.commit(ctx, e.written)
+	err := e.commit(ctx, e.written, nil)
 	e.claimed = err == nil
 	return err
 }
@@ -136,10 +137,14 @@ func (e *exactSink) transact(ctx context.Context, checkpoint uint64, rows connec
 	if err := e.deliver(ctx); err != nil {
 		return err
 	}
-	return e.commit(ctx, checkpoint)
+	used := slices.DeleteFunc(slices.Clone(e.outbox.described.Partitions), func(p client.Partition) bool {
+		_, found := slices.BinarySearch(partitions, p.Number)
+		return !found
+	})
+	return e.commit(ctx, checkpoint, used)
 }
 
-func (e *exactSink) commit(ctx context.Context, checkpoint uint64) error {
+func (e *exactSink) commit(ctx context.Context, checkpoint uint64, used []client.Partition) error {
 	if err := e.producer.Record(ctx, e.ledger, client.Commit{Topic: e.topic, Offset: int64(checkpoint), Metadata: e.owner}); err != nil {
 		return err
 	}
@@ -147,7 +152,7 @@ func (e *exactSink) commit(ctx context.Context, checkpoint uint64) error {
 		return err
 	}
 	e.written, e.begun = checkpoint, false
-	return nil
+	return e.confirmEnd(ctx, used)
 }
 
 // Close tidies up if it can. Otherwise the transaction times out, and the group expires.
@@ -158,7 +163,7 @@ func (e *exactSink) Close() error {
 		_ = e.producer.End(ctx, false)
 	}
 	if e.env.State.ID == "" && e.claimed {
-		_, _ = e.ledger.Heads(ctx, []string{e.topic}, true) // a commit that is still landing would bring the group back
+		_ = client.Retry(ctx, func() error { return e.readLedger(ctx, true) }) // a commit that is still landing would bring the group back
 		_ = e.ledger.Delete(ctx)
 	}
 	return e.sink.Close()

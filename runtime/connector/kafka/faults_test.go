@@ -165,7 +165,7 @@ func privateBroker(t *testing.T) (*kafkatest.Cluster, func(command string)) {
 	if os.Getenv(kafkatest.Variable) == "" || testing.Short() {
 		t.Skip("starts a real broker of its own")
 	}
-	port, dir := freePortPair(t), t.TempDir()
+	port, dir := freePorts(t), t.TempDir()
 	servers := func(command string) {
 		cmd := exec.Command("../../../scripts/servers", command, "kafka")
 		cmd.Env = append(os.Environ(), "STREAMGEN_SERVERS_DIR="+dir, "STREAMGEN_SERVERS_PORT="+strconv.Itoa(port))
@@ -203,14 +203,17 @@ func TestBrokerRestart(t *testing.T) {
 
 func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
-// freePortPair looks below the range that the system hands out, so that the ports stay free across a restart.
-func freePortPair(t *testing.T) int {
+// privateBrokers counts them, so that no two look at the same ports.
+var privateBrokers atomic.Int32
+
+// freePorts returns the first of three. It looks below the range that the system hands out, so that the ports stay free across a restart.
+func freePorts(t *testing.T) int {
 	free := func(port int) bool {
 		l, err := net.Listen("tcp", loopback(port))
 		return err == nil && l.Close() == nil
 	}
-	for port := 28000 + os.Getpid()%100*10; port < 29400; port += 10 {
-		if free(port) && free(port+1) {
+	for port := 28000 + os.Getpid()%100*10 + int(privateBrokers.Add(1)%3)*3; port < 29400; port += 10 {
+		if free(port) && free(port+1) && free(port+2) {
 			return port
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -54,8 +53,7 @@ type group struct {
 	offsets *client.Group
 	name    string
 	topics  []string
-	dryRun  bool
-	log     *slog.Logger
+	env     connector.Env
 	own     mark
 	heads   []client.Commit // of each topic, as last read
 }
@@ -64,7 +62,7 @@ func newGroup(c *client.Client, name string, topics []string, env connector.Env)
 	holder := sha256.Sum256([]byte(env.State.Holder))
 	since, _ := starts.LoadOrStore(holder, time.Now().UnixNano())
 	own := mark{state: env.State.ID, checkpoint: env.State.Checkpoint, holder: fmt.Sprintf("%x", holder[:8]), since: since.(int64)}
-	return &group{offsets: c.Group(name), name: name, topics: topics, dryRun: env.DryRun, log: env.Log, own: own}
+	return &group{offsets: c.Group(name), name: name, topics: topics, env: env, own: own}
 }
 
 // read returns the group's marks. What other programs have committed is not among them.
@@ -112,20 +110,20 @@ func (g *group) inspect(ctx context.Context) error {
 		marks, err = g.read(ctx)
 		return err
 	}
-	if err := persist(ctx, coordinatorPatience, read); err != nil {
+	if err := persist(ctx, g.env, coordinatorPatience, read); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(marks, g.suspect) {
-		g.log.Info("waiting to see whether another copy of the job is running", "group", g.name, "for", vigil)
+		g.env.Log.Info("waiting to see whether another copy of the job is running", "group", g.name, "for", vigil)
 	}
 	for began := time.Now(); slices.ContainsFunc(marks, g.suspect) && time.Since(began) < vigil; {
 		client.Sleep(ctx, heartbeat/10)
 		before := marks
-		if err := persist(ctx, coordinatorPatience, read); err != nil {
+		if err := persist(ctx, g.env, coordinatorPatience, read); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(marks, func(m mark) bool { return g.suspect(m) && !slices.Contains(before, m) }) {
-			if g.dryRun {
+			if g.env.DryRun {
 				return nil
 			}
 			return g.errSecondCopy()
@@ -141,7 +139,7 @@ func (g *group) inspect(ctx context.Context) error {
 
 // suspect reports whether the verdict depends on the mark's job being alive.
 func (g *group) suspect(m mark) bool {
-	if g.dryRun { // a running job is ahead of any state that a check can see
+	if g.env.DryRun { // a running job is ahead of any state that a check can see
 		return m.beat != stopped && g.misfit(m) != nil
 	}
 	return m.beat != stopped && m.holder != g.own.holder // a holder is one process at a time
@@ -160,7 +158,7 @@ func (g *group) misfit(m mark) error {
 // claim marks the group, and leaves its offsets as they are.
 func (g *group) claim(ctx context.Context) error {
 	var occupied error
-	err := persist(ctx, coordinatorPatience, func(ctx context.Context) error {
+	err := persist(ctx, g.env, coordinatorPatience, func(ctx context.Context) error {
 		err := g.write(ctx, nil, time.Now().UnixNano())
 		if errors.Is(err, client.ErrGroupHasMembers) {
 			occupied, err = err, nil

@@ -87,6 +87,9 @@ func TestWrongPassword(t *testing.T) {
 	})
 	_, refused := out.tryOpen()
 	mentions(t, refused, "cannot log in", "kafka.sasl")
+	out.env.State.Checkpoint = 1 // it waits out an outage, but not this
+	_, restored := out.tryOpen()
+	mentions(t, restored, "cannot log in")
 	equal(t, false, strings.Contains(hungUp.Error()+refused.Error(), "-secret"))
 }
 

@@ -48,7 +48,7 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 }
 
 func (s *sink) open(ctx context.Context, delivery string) (connector.Writer, error) {
-	topics, err := findTopics(ctx, s.client, []string{s.topic}, errCannotWrite)
+	topics, err := findTopics(ctx, s.client, s.env.Env, []string{s.topic}, errCannotWrite)
 	if err != nil {
 		return nil, err
 	}
@@ -107,14 +107,14 @@ func (s *sink) write(ctx context.Context, attempt func() error) error {
 
 // pause waits before another try and finds the leaders anew, or returns why there is to be none.
 func (s *sink) pause(ctx context.Context, err error) error {
-	if final, ok := errors.AsType[finalError](err); ok {
+	if final, ok := errors.AsType[client.FinalError](err); ok {
 		return final
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if !client.Retriable(err) {
-		return finalError{errCannotWrite("topic "+s.topic, err)}
+		return client.Final(errCannotWrite("topic "+s.topic, err))
 	}
 	s.retries.note(err)
 	client.Sleep(ctx, client.Backoff(s.retries.failures))
@@ -142,7 +142,7 @@ func (s *sink) deliver(ctx context.Context) error {
 func (s *sink) setAside() error {
 	for _, r := range s.outbox.takeRejected() {
 		if s.env.Skip == nil {
-			return finalError{s.errRejected(r)}
+			return client.Final(s.errRejected(r))
 		}
 		if s.kept[r.index] {
 			continue
@@ -155,10 +155,10 @@ func (s *sink) setAside() error {
 			Key    string          `json:"key,omitempty"`
 			Row    json.RawMessage `json:"row"`
 		}{r.cause.Error(), string(r.key), r.value}); err != nil {
-			return finalError{err}
+			return client.Final(err)
 		}
 		if err := s.env.Skip(line.Bytes()); err != nil {
-			return finalError{err}
+			return client.Final(err)
 		}
 		s.kept[r.index] = true
 	}
@@ -169,11 +169,6 @@ func (s *sink) Close() error {
 	s.client.Close()
 	return nil
 }
-
-// A finalError is not worth another try.
-type finalError struct{ error }
-
-func (e finalError) Unwrap() error { return e.error }
 
 func (s *sink) errRejected(r rejection) error {
 	row, mend := "a row with no key", "Change the topic or the row"

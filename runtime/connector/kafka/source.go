@@ -82,10 +82,10 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 
 // survey finds the topics and, if the source is bounded, where they end. It returns the group, if it has claimed one.
 func (s *source) survey(ctx context.Context, settings *config.KafkaSource) (g *group, err error) {
-	if s.topics, err = findTopics(ctx, s.client, s.names, errCannotRead); err != nil {
+	if s.topics, err = findTopics(ctx, s.client, s.env, s.names, errCannotRead); err != nil {
 		return nil, err
 	}
-	s.start, s.atlas = settings.Start, newAtlas(s.client, s.topics)
+	s.start, s.atlas = settings.Start, newAtlas(s.client, s.env, s.topics)
 	if s.env.Bounded {
 		if s.ends, err = s.atlas.ends(ctx); err != nil {
 			return nil, err

@@ -37,7 +37,7 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 		return nil, err
 	}
 	var version string
-	err = database.Reach(ctx, func(ctx context.Context) error {
+	err = database.Reach(ctx, env.Env, func(ctx context.Context) error {
 		return classify(db.QueryRowContext(ctx, "SELECT VERSION()").Scan(&version))
 	})
 	if err != nil {

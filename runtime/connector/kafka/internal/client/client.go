@@ -33,6 +33,8 @@ var versions = map[kmsg.Key]struct{ min, max int16 }{
 	kmsg.AddOffsetsToTxn:      {3, 3},
 	kmsg.TxnOffsetCommit:      {3, 3},
 	kmsg.EndTxn:               {3, 3},
+	kmsg.DescribeProducers:    {0, 0},
+	kmsg.DescribeTransactions: {0, 0}, // from Kafka 3.0
 }
 
 const (

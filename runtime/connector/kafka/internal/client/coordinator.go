@@ -38,7 +38,7 @@ func ask[Response kmsg.Response](ctx context.Context, co *coordinator, req kmsg.
 		if err == nil {
 			err = Code(read(resp))
 		}
-		if Is(err, kafkago.ConcurrentTransactions, kafkago.UnstableOffsetCommit) && tries < 40 && Sleep(ctx, tries*busyPause) {
+		if Is(err, kafkago.ConcurrentTransactions) && tries < 40 && Sleep(ctx, tries*busyPause) {
 			continue
 		}
 		if err != nil {

@@ -29,7 +29,7 @@ func (c *Client) Group(name string) *Group {
 }
 
 // Heads returns what the group stores for the first partition of each topic.
-// If stable, it waits for a transaction that would change that.
+// If stable, it fails with ErrUnstable while a transaction that would change that is open.
 func (g *Group) Heads(ctx context.Context, topics []string, stable bool) ([]Commit, error) {
 	req := &kmsg.OffsetFetchRequest{Group: g.key, RequireStable: stable}
 	for _, topic := range topics {

@@ -75,10 +75,15 @@ func (p *Producer) Add(ctx context.Context, topic string, partitions []int32) er
 	})
 }
 
+// AddGroup is Add for the partition that stores a group's offsets.
+func (p *Producer) AddGroup(ctx context.Context, g *Group) error {
+	req := &kmsg.AddOffsetsToTxnRequest{TransactionalID: p.key, ProducerID: p.ID, ProducerEpoch: p.Epoch, Group: g.key}
+	return ask(ctx, &p.coordinator, req, func(resp *kmsg.AddOffsetsToTxnResponse) int16 { return resp.ErrorCode })
+}
+
 // Record makes a group's commit part of the transaction.
 func (p *Producer) Record(ctx context.Context, g *Group, c Commit) error {
-	add := &kmsg.AddOffsetsToTxnRequest{TransactionalID: p.key, ProducerID: p.ID, ProducerEpoch: p.Epoch, Group: g.key}
-	if err := ask(ctx, &p.coordinator, add, func(resp *kmsg.AddOffsetsToTxnResponse) int16 { return resp.ErrorCode }); err != nil {
+	if err := p.AddGroup(ctx, g); err != nil {
 		return err
 	}
 	req := &kmsg.TxnOffsetCommitRequest{TransactionalID: p.key, ProducerID: p.ID, ProducerEpoch: p.Epoch, Group: g.key, Generation: -1}

@@ -21,6 +21,8 @@ var (
 	ErrLogin             error = kafkago.SASLAuthenticationFailed
 	ErrMechanism         error = kafkago.UnsupportedSASLMechanism
 	ErrGroupHasMembers   error = kafkago.UnknownMemberId
+	ErrUnstable          error = kafkago.UnstableOffsetCommit
+	ErrTimeoutTooLong    error = kafkago.InvalidTransactionTimeout
 )
 
 // Code turns a response's error code into an error, or nil.
@@ -30,6 +32,14 @@ func Code(code int16) error {
 	}
 	return kafkago.Error(code)
 }
+
+// A FinalError is not worth another try.
+type FinalError struct{ error }
+
+// Final marks err as one.
+func Final(err error) error { return FinalError{err} }
+
+func (e FinalError) Unwrap() error { return e.error }
 
 // Retriable reports whether err may go away with no change to the job or its rights.
 func Retriable(err error) bool {
@@ -42,7 +52,8 @@ func Retriable(err error) bool {
 		kafkago.InvalidTopic, kafkago.UnsupportedVersion:
 		return false
 	default:
-		return !Is(err, errOldBroker, ErrUntrusted)
+		_, final := errors.AsType[FinalError](err)
+		return !final && !Is(err, errOldBroker, ErrUntrusted)
 	}
 }
 
