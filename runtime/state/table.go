@@ -243,18 +243,30 @@ func (t *Table[V]) Warm(keys []Key) {
 	for i := range keys {
 		prefetch(unsafe.Pointer(&t.slots[keys[i].hash&mask]))
 	}
+	var kinds uint64
 	for i := range keys {
-		// Of the first two slots, the one whose hash matches. A branch here would be unpredictable.
-		hash := keys[i].hash
-		slot, second := t.slots[hash&mask], t.slots[(hash+1)&mask]
-		slot ^= (slot ^ second) & -((slot>>32 ^ hash&math.MaxUint32 + math.MaxUint32) >> 32)
-		e := unsafe.Pointer(&t.entries[uint32(slot)-uint32((slot&math.MaxUint32+math.MaxUint32)>>32)])
+		e := unsafe.Pointer(t.likely(keys[i].hash))
 		const line = 64
-		size := unsafe.Sizeof(t.entries[0])
-		for at := uintptr(0); at < min(size, 3*line); at += line {
+		for at := uintptr(0); at < min(unsafe.Sizeof(t.entries[0]), 3*line); at += line {
 			prefetch(unsafe.Add(e, at))
 		}
+		kinds = max(kinds, keys[i].hi)
 	}
+	for i := 0; kinds >= longKey && i < len(keys); i++ {
+		if _, hi := t.likely(keys[i].hash).words(); hi >= longKey {
+			prefetch(unsafe.Pointer(&t.arena[hi-longKey]))
+		}
+	}
+}
+
+// likely returns the entry of the first slot if its hash matches, else that of the second, or any if that is empty.
+// It does so by arithmetic, since a branch would be unpredictable.
+func (t *Table[V]) likely(hash uint64) *entry[V] {
+	const low = math.MaxUint32
+	mask := uint64(len(t.slots) - 1)
+	slot, second := t.slots[hash&mask], t.slots[(hash+1)&mask]
+	slot ^= (slot ^ second) & -((slot>>32 ^ hash&low + low) >> 32)
+	return &t.entries[slot&low-(slot&low+low)>>32]
 }
 
 // Reset empties the table. It keeps its memory unless most of that went unused.

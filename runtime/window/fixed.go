@@ -103,7 +103,14 @@ func (h *head[A]) At(key string) *A {
 
 // turn is At for a row that is late or belongs in another piece.
 func (h *head[A]) turn(key string) *A {
-	w, where := h.row.Stamp.W, h.partial.place(h.row.Time, h.shape)
+	t, w := h.row.Time, h.row.Stamp.W
+	var where place
+	i := h.partial.search(t)
+	if i < len(h.partial) && h.partial[i].pane.Start <= t {
+		where = h.partial[i].place
+	} else {
+		where = h.shape.place(t)
+	}
 	if w >= h.closes(where.lastEnd) {
 		h.port.CountLate()
 		return nil
@@ -113,7 +120,7 @@ func (h *head[A]) turn(key string) *A {
 		from, since = h.shape.place(w.Add(-h.Lateness)).first.End, w
 	}
 	h.forgetRecent()
-	table := &h.partial.at(where, from, h.spare).table
+	table := &h.partial.at(i, &where, from, h.spare).table
 	h.recent = recent[A]{where.pane, Bounds{since, h.closes(from)}, table}
 	h.keys -= table.Len()
 	return table.AtText(key)

@@ -10,10 +10,11 @@ import (
 // An owner holds the panes of its key groups, and makes their windows' rows.
 type owner[A any] struct {
 	*fixed[A]
-	held   pieces[A]
-	spares pieces[A]
-	slider slider[A]
-	ahead  int // see weigh
+	held       pieces[A]
+	spares     pieces[A]
+	spareBytes int
+	slider     slider[A]
+	ahead      int // see weigh
 
 	firing firing[A]
 
@@ -41,7 +42,7 @@ const sliceRows = 1024
 func (o *owner[A]) Receive(parcel engine.Parcel) {
 	from := parcel.(*piece[A])
 	indexes := &from.byOwner[o.port.Index()]
-	into := o.held.at(from.place, from.from, o.sparePiece)
+	into := o.held.at(o.held.search(from.pane.End-1), &from.place, from.from, o.sparePiece)
 	o.slider.change(into)
 	into.table.Merge(&from.table, *indexes, o.Merge)
 	o.revise(from, *indexes)
@@ -54,6 +55,7 @@ func (o *owner[A]) Receive(parcel engine.Parcel) {
 func (o *owner[A]) sparePiece() (p *piece[A]) {
 	if n := len(o.spares); n > 0 {
 		p, o.spares = o.spares[n-1], o.spares[:n-1]
+		o.spareBytes -= p.Size()
 		return p
 	}
 	return &piece[A]{table: state.Table[A]{Tracked: o.port.Saves()}}
@@ -112,7 +114,7 @@ func (o *owner[A]) after(t eventtime.Time) (Bounds, bool) {
 
 // drop frees what only the windows that are closed at w need.
 func (o *owner[A]) drop(w eventtime.Time) {
-	const maxSpares = 8
+	const spareBytes = 1 << 20 // beyond two of any size
 	for len(o.held) > 0 && o.held[0].lastEnd.Add(o.Lateness) <= w {
 		p := o.held[0]
 		o.held[0], o.held = nil, o.held[1:]
@@ -121,9 +123,9 @@ func (o *owner[A]) drop(w eventtime.Time) {
 		}
 		delete(o.unshown, p.pane.Start)
 		o.slider.drop(p)
-		if p.saved = false; len(o.spares) < maxSpares {
+		if p.saved = false; len(o.spares) < 2 || o.spareBytes < spareBytes {
 			p.table.Reset()
-			o.spares = append(o.spares, p)
+			o.spares, o.spareBytes = append(o.spares, p), o.spareBytes+p.Size()
 		}
 	}
 	o.dropShown(w)

@@ -1,7 +1,6 @@
 package window
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -36,34 +35,47 @@ func (p *piece[A]) countsIn(window Bounds) bool {
 // pieces are sorted by pane, then by from.
 type pieces[A any] []*piece[A]
 
-// at returns the piece for a place, adding the one that spare gives if there is none.
-func (list *pieces[A]) at(where place, from eventtime.Time, spare func() *piece[A]) *piece[A] {
-	i, found := sort.Find(len(*list), func(i int) int {
-		return cmp.Or(cmp.Compare(where.pane.End, (*list)[i].pane.End), cmp.Compare(from, (*list)[i].from))
-	})
-	if !found {
-		p := spare()
-		p.place, p.from = where, from
-		*list = slices.Insert(*list, i, p)
+// search returns the index of the first piece whose pane ends after t.
+func (list pieces[A]) search(t eventtime.Time) int {
+	low, n := 0, len(list)
+	for n > 0 {
+		if half := n / 2; list[low+half].pane.End <= t {
+			low, n = low+half+1, n-half-1
+		} else {
+			n = half
+		}
 	}
-	return (*list)[i]
+	return low
 }
 
-// place is Shape.place, which it spares if a piece has the answer.
-func (list pieces[A]) place(t eventtime.Time, shape Shape) place {
-	if i := sort.Search(len(list), func(i int) bool { return list[i].pane.End > t }); i < len(list) && list[i].pane.Start <= t {
-		return list[i].place
+// at returns the piece for a place, adding the one that spare gives if there is none. i is what search gives for its pane.
+func (list *pieces[A]) at(i int, where *place, from eventtime.Time, spare func() *piece[A]) *piece[A] {
+	for ; i < len(*list) && (*list)[i].pane.End == where.pane.End && (*list)[i].from <= from; i++ {
+		if (*list)[i].from == from {
+			return (*list)[i]
+		}
 	}
-	return shape.place(t)
+	p := spare()
+	p.place, p.from = *where, from
+	*list = slices.Insert(*list, i, p)
+	return p
 }
 
 // within returns the pieces whose panes lie in a span.
 func (list pieces[A]) within(span Bounds) pieces[A] {
-	list = list[sort.Search(len(list), func(i int) bool { return list[i].pane.End > span.Start }):]
-	return list[:sort.Search(len(list), func(i int) bool { return list[i].pane.End > span.End })]
+	if len(list) > 0 && list[0].pane.End <= span.Start {
+		list = list[list.search(span.Start):]
+	}
+	if len(list) > 1 && list[0].pane.End <= span.End && list[1].pane.End > span.End { // as for most tumbling windows
+		return list[:1]
+	}
+	return list[:list.search(span.End)]
 }
 
 // reaching returns the pieces that have a window that ends after t.
 func (list pieces[A]) reaching(t eventtime.Time) pieces[A] {
+	if len(list) == 0 || list[0].lastEnd > t {
+		return list
+	}
 	return list[sort.Search(len(list), func(i int) bool { return list[i].lastEnd > t }):]
 }

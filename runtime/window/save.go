@@ -59,7 +59,8 @@ func (o *owner[A]) Load(key keywire.Reader, c *binwire.Coder) {
 		binwire.String(c, shown.Load(state.KeyOf(string(key))))
 		return
 	}
-	p := o.held.at(o.shape.place(t), eventtime.Time(key.Int()), o.sparePiece)
+	where := o.shape.place(t)
+	p := o.held.at(o.held.search(t), &where, eventtime.Time(key.Int()), o.sparePiece)
 	p.saved = true
 	o.Code(p.table.Load(state.KeyOf(string(key))), c)
 }

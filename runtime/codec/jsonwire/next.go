@@ -35,7 +35,7 @@ func (r *Reader) next(prev *Member, i int, v unsafe.Pointer, got *uint64) (*Memb
 		case m.op == opBool:
 			c = c.Bool((*bool)(unsafe.Add(v, m.offset)))
 		case m.op == opSkip:
-			c = c.Text(new(string))
+			c = c.pass()
 		default:
 			c = c.fail()
 		}

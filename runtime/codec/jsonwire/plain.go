@@ -137,5 +137,5 @@ func wordAt(base unsafe.Pointer, i int) uint64 {
 
 func byteAt(base unsafe.Pointer, i int) byte { return *(*byte)(unsafe.Add(base, i)) }
 
-// firstMarked returns the place of the first marked byte in a word that has one.
+// firstMarked returns the place of the first marked byte in a word, or 8 if there is none.
 func firstMarked(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }

@@ -7,7 +7,14 @@ import (
 )
 
 // Skip checks the syntax of a value, and passes it.
-func (r *Reader) Skip(i int) int { return r.skip(i, 0) }
+func (r *Reader) Skip(i int) int {
+	if i < len(r.text) {
+		if c := r.cursor(i).pass(); !c.failed() {
+			return r.index(c.at)
+		}
+	}
+	return r.skip(i, 0)
+}
 
 func (r *Reader) skip(i, depth int) int {
 	switch r.at(i) {
