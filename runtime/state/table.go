@@ -245,10 +245,11 @@ func (t *Table[V]) Warm(keys []Key) {
 	}
 	var kinds uint64
 	for i := range keys {
-		e := unsafe.Pointer(t.likely(keys[i].hash))
+		e := t.likely(keys[i].hash)
+		prefetch(unsafe.Pointer(&e.key))
 		const line = 64
-		for at := uintptr(0); at < min(unsafe.Sizeof(t.entries[0]), 3*line); at += line {
-			prefetch(unsafe.Add(e, at))
+		for at := uintptr(0); at < min(unsafe.Sizeof(e.value), 2*line); at += line {
+			prefetch(unsafe.Add(unsafe.Pointer(e), at))
 		}
 		kinds = max(kinds, keys[i].hi)
 	}
