@@ -8,6 +8,8 @@ import (
 const (
 	// budgetBytes is what a source's partitions hold between them, fetched but not yet polled.
 	budgetBytes = 10 << 20
+	// With many partitions it grows to give each enough for efficient fetches, up to a limit.
+	leastShareBytes, maxBudgetBytes = 128 << 10, 32 << 20
 	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
 	spareBytes = 8 << 20
 	// maxShareBytes is enough prefetch for one partition.
@@ -18,7 +20,7 @@ const (
 
 	minBufferBytes = 256
 	// staleBytes is how much a pool may hold in sizes other than the one wanted.
-	staleBytes = 4 << 20
+	staleBytes = 8 << 20
 )
 
 // shares returns the memory that a partition may hold if it is at its end, and if it is behind.
@@ -33,7 +35,8 @@ func (s *source) shares() (even, behind int) {
 			resting++
 		}
 	}
-	even = min(budgetBytes/max(partitions, 1), maxShareBytes)
+	budget := min(max(budgetBytes, partitions*leastShareBytes), maxBudgetBytes)
+	even = min(budget/max(partitions, 1), maxShareBytes)
 	return even, min(max(even, (spareBytes-held)/max(partitions-resting, 1)), maxShareBytes)
 }
 
@@ -45,7 +48,10 @@ func (r *reader) fetchBytes(share int) int {
 	if r.held > 0 && r.held+size > share {
 		return 0
 	}
-	// The broker cuts the last batch at the limit, and that piece is sent again.
+	// The broker cuts the last batch at the limit, and that piece is sent again. But one batch needs room to vary.
+	if size < 2*r.largestBatch {
+		return size
+	}
 	return size - size%max(r.largestBatch, 1)
 }
 

@@ -34,7 +34,7 @@ type reader struct {
 	offset       int64 // to fetch next
 	epoch        int32 // of the batch before that
 	verified     bool  // the leader's log is known to hold the position
-	largestBatch int   // in the last chunk
+	largestBatch int   // of late
 
 	broker   *broker // nil while the router has it
 	taken    bool    // by a lane
@@ -134,9 +134,13 @@ func (r *reader) accept(part *client.FetchPart, span records.Span, now time.Time
 	if span.Bytes > 0 && span.NextOffset > r.offset {
 		r.queue = append(r.queue, chunk{part.Batches[:span.Bytes], part.Aborted})
 		r.held += cap(part.Batches)
-		r.offset, r.epoch, r.largestBatch, r.servedAt = span.NextOffset, span.LeaderEpoch, span.LargestBatch, now
+		r.offset, r.epoch, r.servedAt = span.NextOffset, span.LeaderEpoch, now
 	} else {
 		r.source.pool.put(part.Batches)
+	}
+	// A fetch that is smaller than the next batch brings only a useless piece of it, so the estimate falls slowly.
+	if span.LargestBatch > 0 {
+		r.largestBatch = max(span.LargestBatch, r.largestBatch-r.largestBatch/16)
 	}
 	r.failures = 0
 	r.finished = span.ReachedEnd || r.offset >= r.end

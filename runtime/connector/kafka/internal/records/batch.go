@@ -61,7 +61,7 @@ func firstBatch(data []byte) (batch, error) {
 	if len(data) <= atMagic {
 		return nil, nil
 	}
-	size := atLeaderEpoch + int(batch(data).int32(atLength))
+	size := batch(data).size()
 	switch version := data[atMagic]; {
 	case version < magic:
 		return nil, fmt.Errorf("the records are in message format %d, from before Kafka 0.11, and only format 2 is supported; copy them to a new topic", version)
@@ -73,10 +73,13 @@ func firstBatch(data []byte) (batch, error) {
 	return data[:size], nil
 }
 
+// size is that of the whole batch, of which b may be the start.
+func (b batch) size() int { return atLeaderEpoch + int(b.int32(atLength)) }
+
 // A Span describes the whole batches that a fetch starts with.
 type Span struct {
 	Bytes        int
-	LargestBatch int
+	LargestBatch int // if there is no whole one, the size of the one that was cut
 	NextOffset   int64
 	LeaderEpoch  int32 // of the last batch
 	ReachedEnd   bool  // a batch at or past the end follows
@@ -92,6 +95,9 @@ func Scan(data []byte, end int64) (Span, error) {
 			return span, err
 		}
 		if b == nil {
+			if span.Bytes == 0 && len(data) > atMagic {
+				span.LargestBatch = batch(data).size()
+			}
 			return span, nil
 		}
 		if b.baseOffset() >= end {

@@ -194,7 +194,11 @@ func TestScan(t *testing.T) {
 		}
 	}
 	for cut := range len(second) {
-		check(data[:cut], math.MaxInt64, Span{})
+		var piece Span
+		if cut > atMagic {
+			piece.LargestBatch = len(first) // so that the next fetch can ask for all of it
+		}
+		check(data[:cut], math.MaxInt64, piece)
 		check(data[:len(first)+cut], math.MaxInt64, Span{Bytes: len(first), LargestBatch: len(first), NextOffset: 2})
 	}
 	check(data, 6, Span{Bytes: len(data), LargestBatch: len(first), NextOffset: 6})
