@@ -50,7 +50,7 @@ func (r *Run) Tick() error {
 	r.align()
 	for _, w := range r.workers {
 		if slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.moved }) {
-			w.wakeup.raise()
+			w.wakeup.Raise()
 		}
 	}
 	r.reporter.warn(r, false)

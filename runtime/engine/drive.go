@@ -99,10 +99,10 @@ func (d *driver) work(ctx context.Context, w *Worker) {
 			continue
 		}
 		if finished && !wasFinished || w.paused {
-			d.attention.raise()
+			d.attention.Raise()
 		}
 		wasFinished = finished
-		w.wakeup.wait(ctx)
+		w.wakeup.Wait(ctx)
 	}
 }
 

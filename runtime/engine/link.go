@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -196,6 +197,20 @@ func (p *Port) Missed() eventtime.Time {
 	return missed
 }
 
+// IsSkipped reports whether --skip names the record of an event that has waited in the checkpoint.
+func (p *Port) IsSkipped(stamp eventtime.Stamp) bool {
+	run := p.worker.run
+	if len(run.Skip) == 0 {
+		return false
+	}
+	from := run.partitionOf(stamp)
+	if from == nil || !slices.Contains(from.skips, stamp.Seq) {
+		return false
+	}
+	run.Log.Warn("dropping a stored event that --skip names", "stream", p.link.Name, "record", from.locate(stamp.Seq))
+	return true
+}
+
 // GiveUp returns the error for a part of the step's state that no longer fits, unless --reset allows dropping it.
 func (p *Port) GiveUp(cause string) error {
 	if run := p.worker.run; run.isReset(p.link.Name) {
@@ -244,13 +259,14 @@ func (p *Port) send(mark Progress) {
 		}
 		out.moveTo(in)
 		receiver.ports[l.index].news.Store(true)
-		receiver.wakeup.raise()
+		receiver.wakeup.Raise()
 	}
 }
 
 // advance gives the operator its news and a slice of time, and reports whether there was anything to do.
 // While work is left it takes no parcels, so that they queue up and pause the readers.
 func (p *Port) advance() bool {
+	p.Row.Stamp.Origin = eventtime.StepOrigin(p.link.index) // so that a failure is not laid at the last record's door
 	if !p.more {
 		if !p.news.Load() {
 			return false

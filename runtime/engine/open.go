@@ -8,13 +8,14 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 	"github.com/streamgen/streamgen/runtime/state"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
 
 // Open restores a graph's state, connects its sources and sinks and sets up its workers, ready to step.
 func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
-	r := &Run{Config: c, graph: g, attention: newSignal()}
+	r := &Run{Config: c, graph: g, attention: wake.New()}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -122,7 +123,7 @@ func (r *Run) lay() {
 		})
 	}
 	for i := range n {
-		w := &Worker{run: r, index: i, wakeup: newSignal(), remade: map[[2]string]bool{}}
+		w := &Worker{run: r, index: i, wakeup: wake.New(), remade: map[[2]string]bool{}}
 		w.batch.row = &w.Row
 		for _, s := range r.sources {
 			w.feeds = append(w.feeds, &feed{source: s, worker: w, mark: start, moved: true})

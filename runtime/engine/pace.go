@@ -119,7 +119,7 @@ func (l *lane) announce() {
 	l.announced = low
 	for _, peer := range l.peers {
 		if peer.worker.held.Load() {
-			peer.worker.wakeup.raise()
+			peer.worker.wakeup.Raise()
 		}
 	}
 }

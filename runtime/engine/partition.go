@@ -49,6 +49,22 @@ func (p *partition) locate(offset int64) string {
 	return fmt.Sprintf("%s partition %d offset %d", p.Topic, p.Number, offset)
 }
 
+// blame adds to an error which record caused it, and how to get past that.
+func (p *partition) blame(offset int64, err error) error {
+	return fmt.Errorf("source %s: %s: %w\nFix the job, or make that record invalid with --skip %[1]s:%[4]d:%[5]d",
+		p.feed.source.Name, p.locate(offset), err, p.Number, offset)
+}
+
+// partitionOf returns the partition that a row was read from, or nil if a timer made it.
+func (r *Run) partitionOf(stamp eventtime.Stamp) *partition {
+	for _, s := range r.sources {
+		if i := slices.IndexFunc(s.partitions, func(p *partition) bool { return p.origin == stamp.Origin }); i >= 0 {
+			return s.partitions[i]
+		}
+	}
+	return nil
+}
+
 var errEnded = errors.New("the state has reached the end of its input and fired every window, so it takes no more.\n" +
 	"Run the whole input again with an empty state folder")
 
@@ -71,7 +87,7 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	p.ready.Store(true)
 	p.reader, err = s.input.Read(ctx, def, at, func() {
 		p.ready.Store(true)
-		w.wakeup.raise()
+		w.wakeup.Raise()
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 	"github.com/streamgen/streamgen/runtime/state"
 )
 
@@ -28,7 +29,7 @@ type Run struct {
 	// world is held shared by a worker while it steps, and exclusively to look at all of them at once.
 	world      sync.RWMutex
 	concurrent bool
-	attention  signal // something should not wait for the next tick
+	attention  wake.Signal // something should not wait for the next tick
 
 	fullQueues  atomic.Int32
 	outboxBytes atomic.Int64
@@ -52,7 +53,7 @@ func (r *Run) Finished() bool {
 
 func (r *Run) wakeAll() {
 	for _, w := range r.workers {
-		w.wakeup.raise()
+		w.wakeup.Raise()
 	}
 }
 

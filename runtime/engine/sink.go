@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
 // outboxLimit is how many bytes of rows may wait for writers before the workers pause.
@@ -27,7 +28,7 @@ type sink struct {
 	outbox    connector.Rows // wait for the next checkpoint
 	queue     []delivery     // wait for the writer
 	delivered []uint64       // checkpoints whose stored rows can go
-	arrived   signal
+	arrived   wake.Signal
 }
 
 // A delivery is the rows of one checkpoint.
@@ -38,7 +39,7 @@ type delivery struct {
 }
 
 func (r *Run) newSink(def Sink, output connector.Sink) *sink {
-	s := &sink{Sink: def, run: r, arrived: newSignal()}
+	s := &sink{Sink: def, run: r, arrived: wake.New()}
 	if s.writer, _ = output.(connector.Writer); s.writer != nil {
 		s.traits = s.writer.Traits()
 	} else {
@@ -74,7 +75,7 @@ func (s *sink) take(chunk []byte) error {
 	}
 	s.outbox = append(s.outbox, chunk)
 	if !s.run.rowsWait.Swap(true) {
-		s.run.attention.raise()
+		s.run.attention.Raise()
 	}
 	return nil
 }
@@ -92,7 +93,7 @@ func (s *sink) push(d delivery) {
 		return
 	}
 	s.queue = append(s.queue, d)
-	s.arrived.raise()
+	s.arrived.Raise()
 }
 
 // flushed returns a channel that is closed once all that is queued now has been written.
@@ -144,7 +145,7 @@ func (s *sink) deliverAll(ctx context.Context) error {
 // serve delivers until ctx is done.
 func (s *sink) serve(ctx context.Context) error {
 	for {
-		if err := s.deliverAll(ctx); err != nil || !s.arrived.wait(ctx) {
+		if err := s.deliverAll(ctx); err != nil || !s.arrived.Wait(ctx) {
 			return err
 		}
 	}
@@ -159,26 +160,4 @@ func (s *sink) close() error {
 		return s.blame(err)
 	}
 	return s.blame(s.appender.Close())
-}
-
-// A signal wakes one goroutine, now or when it next waits.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-// wait reports whether the signal came before ctx was done.
-func (s signal) wait(ctx context.Context) bool {
-	select {
-	case <-s:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/agg"
 	"github.com/streamgen/streamgen/runtime/codec/keywire"
 	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 	"github.com/streamgen/streamgen/runtime/state"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
@@ -34,7 +35,7 @@ type Worker struct {
 	shown, scratch []byte
 	remade         map[[2]string]bool
 
-	wakeup      signal
+	wakeup      wake.Signal
 	held        atomic.Bool // it has input that it may not read until others catch up
 	paused      bool        // or until alignment allows it
 	turn        int         // the lane to read next
@@ -161,12 +162,14 @@ func (w *Worker) explain(cause any) error {
 	if !errors.Is(err, agg.ErrOverflow) && !errors.Is(err, errEncoding) {
 		err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
 	}
-	switch b := &w.batch; {
-	case w.firing != nil:
+	if w.firing != nil {
+		if p := w.run.partitionOf(w.Stamp); p != nil {
+			return p.blame(w.Stamp.Seq, fmt.Errorf("stream %s: %w", w.firing.link.Name, err))
+		}
 		return fmt.Errorf("stream %s: making the row for %s: %w", w.firing.link.Name, w.Time, err)
-	case b.Record != nil:
-		name := b.feed.source.Name
-		return fmt.Errorf("source %s: %s: %w\nFix the job, or make that record invalid with --skip %[1]s:%[4]d:%[5]d", name, b.partition.locate(b.Offset), err, b.partition.Number, b.Offset)
+	}
+	if b := &w.batch; b.Record != nil {
+		return b.partition.blame(b.Offset, err)
 	}
 	return err
 }

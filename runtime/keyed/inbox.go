@@ -74,7 +74,9 @@ func (r *run) before(o *run) bool {
 }
 
 func (in *inbox) add(p *parcel) {
-	p.waiting, in.changed = len(p.items), true
+	if p.waiting, in.changed = len(p.items), true; p.waiting == 0 {
+		return
+	}
 	in.port.Hold(p.Size())
 	start := 0
 	for i := 1; i <= len(p.items); i++ {

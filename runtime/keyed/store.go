@@ -141,10 +141,12 @@ func (x *Exchange[T, V]) Load(key keywire.Reader, c *binwire.Coder) {
 	for len(c.Bytes) > 0 {
 		var event storedEvent
 		event.code(c)
-		if !event.whole || layout == x.events.Layout {
-			p.bytes = append(p.begin(&event.Row, event.key, event.whole), event.bytes...)
-		} else {
+		switch {
+		case x.port.IsSkipped(event.Stamp):
+		case event.whole && layout != x.events.Layout:
 			c.Fail(x.port.GiveUp("its input's struct has changed, and the state holds events that have the old one"))
+		default:
+			p.bytes = append(p.begin(&event.Row, event.key, event.whole), event.bytes...)
 		}
 	}
 	x.inbox.add(p)

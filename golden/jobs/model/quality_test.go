@@ -48,3 +48,32 @@ func TestBadInputStopsTheJob(t *testing.T) {
 		})
 	}
 }
+
+// The event that makes a running sum overflow waits in a checkpoint first, so it is never read again.
+func TestAFailureAtAKeysOwnerNamesTheRecordToSkip(t *testing.T) {
+	w := sim.New(1)
+	w.Partition("a", 0).Add(`{"key":"k","n":9223372036854775807,"t":1000}`)
+	w.Partition("a", 0).Add(`{"key":"k","n":1,"t":1001}`)
+	held := w.Partition("b", 0)
+	held.Unreachable = true
+	j := w.Connect(NewModelJob())
+	pass := func() error {
+		run, err := j.Open(t.Context())
+		if err != nil {
+			return err
+		}
+		return w.Pass(t.Context(), run, 0)
+	}
+	w.Whole = true
+	if err := pass(); err != nil {
+		t.Fatal(err)
+	}
+	held.Unreachable = false
+	if err := pass(); err == nil || !strings.Contains(err.Error(), "stream running: integer overflow") || !strings.Contains(err.Error(), "--skip a:0:1") {
+		t.Fatalf("got %v", err)
+	}
+	j.Options.Skip = []string{"a:0:1"}
+	if err := pass(); err != nil || strings.Count(string(w.Output["running"]), "\n") != 1 {
+		t.Errorf("got %v and %s", err, w.Output["running"])
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 type committer struct {
 	*source
 	group   *group
-	news    signal
+	news    wake.Signal
 	stop    context.CancelFunc
 	beating sync.WaitGroup
 	closing sync.Once
@@ -39,7 +40,7 @@ type committer struct {
 }
 
 func publish(s *source, g *group) *committer {
-	c := &committer{source: s, group: g, news: newSignal(), checkpoint: g.own.checkpoint, sent: map[string]int64{}}
+	c := &committer{source: s, group: g, news: wake.New(), checkpoint: g.own.checkpoint, sent: map[string]int64{}}
 	c.retries = retryLog{log: s.env.Log, message: "cannot commit offsets to Kafka; retrying"}
 	ctx, stop := context.WithCancel(s.ctx)
 	c.stop = stop
@@ -51,7 +52,7 @@ func (c *committer) Commit(checkpoint uint64, positions map[string]connector.Pos
 	c.noted.Lock()
 	defer c.noted.Unlock()
 	c.checkpoint, c.positions = checkpoint, maps.Clone(positions)
-	c.news.raise()
+	c.news.Raise()
 }
 
 // run beats quickly at first, and never evenly, so that two copies that start together soon see each other.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/records"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
 const (
@@ -29,7 +30,7 @@ type broker struct {
 type lane struct {
 	source  *source
 	broker  *broker
-	work    signal
+	work    wake.Signal
 	readers []*reader // in the request that is out; guarded by the source's lock
 	fetch   client.Fetch
 	spans   []records.Span
@@ -42,7 +43,7 @@ func (s *source) brokerAt(addr string) *broker {
 		b = &broker{addr: addr}
 		s.brokers[addr] = b
 		for l, wait := range map[*lane]time.Duration{&b.backlog: 0, &b.tail: longWait, &b.joining: shortWait} {
-			*l = lane{source: s, broker: b, work: newSignal(), fetch: client.Fetch{Wait: wait, Buffer: s.pool.get}}
+			*l = lane{source: s, broker: b, work: wake.New(), fetch: client.Fetch{Wait: wait, Buffer: s.pool.get}}
 			s.running.Go(l.run)
 		}
 	}
@@ -59,11 +60,11 @@ func (b *broker) laneFor(r *reader) *lane {
 	return &b.joining
 }
 
-func (b *broker) offer(r *reader) { b.laneFor(r).work.raise() }
+func (b *broker) offer(r *reader) { b.laneFor(r).work.Raise() }
 
 func (l *lane) run() {
 	s := l.source
-	for l.work.wait(s.ctx) {
+	for l.work.Wait(s.ctx) {
 		if !l.take() {
 			continue
 		}
@@ -93,7 +94,7 @@ func (l *lane) take() bool {
 		if r.broker == l.broker && !r.taken && !r.stopped() && r.fetchBytes(share) > 0 {
 			// Another lane's reader may have been offered here before the tail's request went out or came back.
 			if its := l.broker.laneFor(r); its != l {
-				its.work.raise()
+				its.work.Raise()
 				continue
 			}
 			r.taken = true

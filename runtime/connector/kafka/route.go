@@ -17,12 +17,12 @@ const (
 
 // route hands each reader that has no broker to its partition's leader, until the source closes.
 func (s *source) route() {
-	for s.reroute.wait(s.ctx) {
+	for s.reroute.Wait(s.ctx) {
 		for {
 			due, next := s.unrouted()
 			if len(due) == 0 {
 				if !next.IsZero() {
-					time.AfterFunc(time.Until(next), s.reroute.raise)
+					time.AfterFunc(time.Until(next), s.reroute.Raise)
 				}
 				break
 			}
@@ -102,7 +102,7 @@ func (r *reader) fail(err error) {
 	}
 	r.failures++
 	r.retryAt = time.Now().Add(client.Backoff(r.failures))
-	s.reroute.raise()
+	s.reroute.Raise()
 	// A change of leader fails once, and is not worth a line.
 	if (r.failures > 1 || !client.Refused(err)) && time.Since(s.warnedAt) > warnEvery {
 		s.warnedAt = time.Now()

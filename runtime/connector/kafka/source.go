@@ -18,6 +18,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
 // A partition's rank is its topic's index, then its number.
@@ -38,7 +39,7 @@ type source struct {
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	running sync.WaitGroup
-	reroute signal
+	reroute wake.Signal
 
 	mu       sync.Mutex
 	topics   map[string]client.Topic // as first seen, with the partitions added since
@@ -50,7 +51,7 @@ type source struct {
 
 // OpenSource connects to the brokers and finds the topics. With a State, the source is a Committer.
 func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
-	s := &source{env: env, reroute: newSignal(), brokers: map[string]*broker{}}
+	s := &source{env: env, reroute: wake.New(), brokers: map[string]*broker{}}
 	if s.env.Log == nil {
 		s.env.Log = slog.Default()
 	}
@@ -169,7 +170,7 @@ func (s *source) Read(ctx context.Context, p connector.Partition, at *connector.
 	}
 	r.err = s.halted
 	s.readers = append(s.readers, r)
-	s.reroute.raise()
+	s.reroute.Raise()
 	return r, nil
 }
 
@@ -205,27 +206,5 @@ func (s *source) update(readers []*reader, change func(i int, r *reader)) {
 	s.mu.Unlock()
 	for _, r := range changed {
 		r.wake()
-	}
-}
-
-// A signal wakes one goroutine, now or when it next waits.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-// wait reports whether the signal came before ctx ended.
-func (s signal) wait(ctx context.Context) bool {
-	select {
-	case <-s:
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
