@@ -56,7 +56,7 @@ func (p promise) kept(t *testing.T, files vfs.FS, h history) {
 	must(t, s.Close())
 }
 
-// cloneSafe keeps CrashClone out of ReuseForWrite, where MemFS would deadlock.
+// cloneSafe keeps CrashClone out of the methods of MemFS that take its read lock twice, where it would deadlock.
 type cloneSafe struct {
 	vfs.FS
 	cloning *sync.Mutex
@@ -66,6 +66,18 @@ func (c cloneSafe) ReuseForWrite(from, to string, category vfs.DiskWriteCategory
 	c.cloning.Lock()
 	defer c.cloning.Unlock()
 	return c.FS.ReuseForWrite(from, to, category)
+}
+
+func (c cloneSafe) Link(from, to string) error {
+	c.cloning.Lock()
+	defer c.cloning.Unlock()
+	return c.FS.Link(from, to)
+}
+
+func (c cloneSafe) Lock(name string) (io.Closer, error) {
+	c.cloning.Lock()
+	defer c.cloning.Unlock()
+	return c.FS.Lock(name)
 }
 
 func TestCrashBeforeEveryWrite(t *testing.T) {
