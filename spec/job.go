@@ -33,7 +33,8 @@ type Source struct {
 	Type      Text
 	Connector Text // its key in the spec, such as kafka
 	Time      Text
-	Broken    bool // a key that shapes its code had a mistake
+	Table     []Text // its key, if it is a table
+	Broken    bool   // a key that shapes its code had a mistake
 }
 
 // IsProctime reports whether an event's time is when it is read.
@@ -51,6 +52,10 @@ type Stream struct {
 	TTL      TTL
 	Reorders bool
 	Flatten  Text
+	Join     *Join
+	Process  Text
+	Order    Text
+	Lookup   *Lookup
 	Type     Text
 	Select   []Binding
 	Having   Text

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +26,8 @@ var jobRules = []rule[Job]{
 var sourceRules = []rule[Source]{
 	{"type", "the Go struct of its records", func(p *parser, s *Source, e entry) { s.Type = p.word(e, "a Go type") }},
 	{"format", "", func(p *parser, _ *Source, e entry) { p.choice(e, "json") }},
-	{"time", "the field that holds the event time", func(p *parser, s *Source, e entry) { s.Time = p.expression(e) }},
+	{"time", "", func(p *parser, s *Source, e entry) { s.Time = p.expression(e) }},
+	{"table", "", func(p *parser, s *Source, e entry) { s.Table = p.fieldNames(e) }},
 }
 
 var streamRules = []rule[Stream]{
@@ -34,11 +36,11 @@ var streamRules = []rule[Stream]{
 	{"key", "", func(p *parser, s *Stream, e entry) { s.Key = p.keyParts(e) }},
 	{"window", "", func(p *parser, s *Stream, e entry) { s.Window = p.window(e) }},
 	{"top", "", func(p *parser, s *Stream, e entry) { s.Top = p.top(e) }},
-	{"dedup", "", func(p *parser, s *Stream, e entry) {
-		if t := p.choice(e, "true", "false"); t.Value == "true" {
-			s.Dedup = e.key
-		}
-	}},
+	{"dedup", "", func(p *parser, s *Stream, e entry) { s.Dedup = p.flag(e) }},
+	{"join", "", func(p *parser, s *Stream, e entry) { s.Join = p.join(e) }},
+	{"lookup", "", func(p *parser, s *Stream, e entry) { s.Lookup = p.lookup(e) }},
+	{"process", "", func(p *parser, s *Stream, e entry) { s.Process = p.expression(e) }},
+	{"order", "", func(p *parser, s *Stream, e entry) { s.Order = p.choice(e, "time", "arrival") }},
 	{"ttl", "", func(p *parser, s *Stream, e entry) { s.TTL = p.ttl(e) }},
 	{"flatten", "", func(p *parser, s *Stream, e entry) { s.Flatten = p.expression(e) }},
 	{"type", "", func(p *parser, s *Stream, e entry) { s.Type = p.word(e, "a Go type") }},
@@ -57,7 +59,8 @@ func (p *parser) sources(j *Job, all entry) {
 	for _, e := range p.named(all, false) {
 		s := &Source{Name: e.key}
 		s.Connector, s.Broken = readStep(p, e, s, sourceRules, config.SourceKeys)
-		if s.IsProctime() { // nothing is out of order, so it needs no bound
+		s.Broken = s.Broken || !p.checkTime(s)
+		if s.IsProctime() || len(s.Table) > 0 { // nothing is out of order, so it needs no bound
 			bound := config.Join(e.path, "watermark.bound")
 			j.Settings = append(slices.DeleteFunc(j.Settings, func(s Setting) bool { return s.Path == bound }), Setting{bound, "0s"})
 			p.needs = slices.DeleteFunc(p.needs, func(n need) bool { return n.path == bound })
@@ -66,6 +69,19 @@ func (p *parser) sources(j *Job, all entry) {
 			j.Sources = append(j.Sources, s)
 		}
 	}
+}
+
+// checkTime reports whether the source has a time if and only if it needs one.
+func (p *parser) checkTime(s *Source) bool {
+	switch isTable := len(s.Table) > 0; {
+	case isTable && s.Time.IsSet():
+		p.mistakes.Add(s.Time.Mistake("a table has no time", "remove time; or, to join with the row that was current at each event's time, remove table and join with asof: true"))
+	case !isTable && !s.Time.IsSet():
+		p.mistakes.Add(s.Name.Mistake("time is required", "add time: the field that holds the event time"))
+	default:
+		return true
+	}
+	return false
 }
 
 func (p *parser) streams(j *Job, all entry) {
@@ -94,6 +110,24 @@ func (p *parser) choice(e entry, choices ...string) Text {
 		return Text{}
 	}
 	return t
+}
+
+// flag returns the entry's key if its value is true.
+func (p *parser) flag(e entry) Text {
+	if p.choice(e, "true", "false").Value == "true" {
+		return e.key
+	}
+	return Text{}
+}
+
+// count reads a whole number within limits.
+func (p *parser) count(e entry, least, most int) int {
+	t := p.word(e, "a number")
+	n, err := strconv.Atoi(t.Value)
+	if t.IsSet() && (err != nil || n < least || n > most) {
+		p.mistakes.Add(t.Mistake(fmt.Sprintf("%s must be a whole number from %d to %d", e.key.Value, least, most), "write "+e.key.Value+": 3"))
+	}
+	return n
 }
 
 // duration reads a duration of any sign.

@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +19,11 @@ const (
 	Sessions
 	Dedup
 	Running
+	IntervalJoin // or an inner join with a ttl
+	AsOfJoin
+	TableJoin
+	Process
+	AsyncLookup
 	Reorder // no spec has it: the generator adds it
 )
 
@@ -32,6 +36,16 @@ func (s *Stream) Operation() Operation {
 		return FixedWindows
 	case s.Reorders:
 		return Reorder
+	case s.Join != nil && s.Join.table:
+		return TableJoin
+	case s.Join != nil && s.Join.AsOf.IsSet():
+		return AsOfJoin
+	case s.Join != nil:
+		return IntervalJoin
+	case s.Process.IsSet():
+		return Process
+	case s.Lookup != nil:
+		return AsyncLookup
 	case s.Dedup.IsSet():
 		return Dedup
 	case s.Flatten.IsSet():
@@ -41,6 +55,14 @@ func (s *Stream) Operation() Operation {
 	}
 	return None
 }
+
+// CallsLate reports whether an event can come too late for the stream.
+func (s *Stream) CallsLate() bool {
+	return s.Window != nil || s.Join != nil && (s.Join.Between.IsSet() || s.Join.AsOf.IsSet()) || s.IsInTimeOrder()
+}
+
+// IsInTimeOrder reports whether the stream is a process whose events wait for the watermark.
+func (s *Stream) IsInTimeOrder() bool { return s.Process.IsSet() && s.Order.Value == "time" }
 
 // A TTL is how long a key's state is kept.
 type TTL struct {
@@ -76,12 +98,7 @@ type Order struct {
 }
 
 var topRules = []rule[Top]{
-	{"n", "3", func(p *parser, top *Top, e entry) {
-		t := p.word(e, "a number")
-		if top.N, _ = strconv.Atoi(t.Value); t.IsSet() && top.N < 1 {
-			p.mistakes.Add(t.Mistake("n must be a whole number from 1 up", "write n: 3"))
-		}
-	}},
+	{"n", "3", func(p *parser, top *Top, e entry) { top.N = p.count(e, 1, 1<<30) }},
 	{"by", "[Amount desc]", func(p *parser, top *Top, e entry) {
 		for _, t := range p.fieldNames(e) {
 			field, direction, _ := strings.Cut(t.Value, " ")
@@ -108,7 +125,13 @@ func (p *parser) checkOperation(s *Stream) bool {
 	if s.Window != nil {
 		given = append(given, s.Window.At)
 	}
-	for _, t := range []Text{s.Dedup, s.Flatten} {
+	if s.Join != nil {
+		given = append(given, s.Join.At)
+	}
+	if s.Lookup != nil {
+		given = append(given, s.Lookup.At)
+	}
+	for _, t := range []Text{s.Dedup, s.Flatten, s.Process} {
 		if t.IsSet() {
 			given = append(given, t)
 		}
@@ -120,12 +143,23 @@ func (p *parser) checkOperation(s *Stream) bool {
 		at, cause, fix = given[1], "a stream has at most one operation", "move this one to a stream of its own"
 	case s.Top != nil && op != FixedWindows:
 		at, cause, fix = s.Top.At, "top ranks the rows that share a window, so it needs a tumbling, sliding or cumulative one", "add one, as in window: {tumbling: 1m}"
-	case s.TTL.At.IsSet() && op != Dedup && op != Running:
-		at, cause, fix = s.TTL.At, "ttl is for dedup and running aggregates, whose state nothing else frees", "remove it"
+	case s.TTL.At.IsSet() && op != Dedup && op != Running && op != Process && s.Join == nil:
+		at, cause, fix = s.TTL.At, "ttl is for dedup, running aggregates, joins and process, whose state nothing else frees", "remove it"
 	case op == Dedup && len(s.Key) == 0:
 		at, cause, fix = s.Dedup, "dedup needs a key, which says what a duplicate is", "add one, as in key: [ID]"
 	case op == Dedup && !s.TTL.At.IsSet():
 		at, cause, fix = s.Dedup, "dedup needs a ttl, which says how long a key is remembered", "add ttl: 24h, or ttl: forever"
+	case s.Order.IsSet() && op != Process:
+		at, cause, fix = s.Order, "order is for process", "remove it"
+	case op == Process && !s.Order.IsSet():
+		at, cause = s.Process, "process needs an order"
+		fix = "add order: arrival, for events to come at once, or order: time, for them to wait for the watermark and come sorted"
+	case op == Process && !s.TTL.At.IsSet():
+		at, cause, fix = s.Process, "process needs a ttl, which says how long a key's state outlives its last event", "add ttl: 24h, or ttl: forever"
+	case op == Process && len(s.Select) > 0:
+		at, cause, fix = s.Select[0].Name, "the rows of a process are those that it emits", "remove select, or move it to a stream that reads this one"
+	case op == AsyncLookup && len(s.Key) > 0 && s.Lookup.Cache == 0:
+		at, cause, fix = s.Key[0].Name, "the key of a lookup says which events share a cached result, but it has no cache", "add cache: 1m to lookup, or remove key"
 	case len(s.Key) > 0 && (op == None || op == Flatten):
 		at, cause = s.Key[0].Name, "a key needs a window or a ttl"
 		fix = "add window: {tumbling: 1m}; or, for a running aggregate, ttl: 24h or ttl: forever"

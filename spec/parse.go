@@ -23,6 +23,7 @@ func Parse(file string, data []byte) (*Job, diag.List) {
 	p.noteAliases(root)
 	readGroup(p, entry{value: root}, p.job, jobRules, jobSettings())
 	p.checkNeeds()
+	p.checkJoins()
 	return p.job, p.mistakes
 }
 

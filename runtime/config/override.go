@@ -20,7 +20,7 @@ type Overrides struct {
 // compiled lists the keys of job.yaml that shape the generated code, by the group that holds them.
 var compiled = map[*Key][]string{
 	JobKeys:    {"job", "streams"},
-	SourceKeys: {"type", "format", "time"},
+	SourceKeys: {"type", "format", "time", "table"},
 	SinkKeys:   {"from", "key"},
 }
 

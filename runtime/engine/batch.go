@@ -128,12 +128,14 @@ func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 	return true
 }
 
-// AcceptNow is Accept for a source whose events take the time at which they are read.
+// AcceptNow is Accept for a source whose events take the time at which they are read, and for a table, which has no watermark.
 func (b *Batch) AcceptNow(seen uint64) bool {
 	t := max(b.now, b.partition.w)
-	b.partition.w = t
+	if !b.feed.source.Table {
+		b.partition.w = t
+	}
 	b.noteLacking(seen)
-	b.take(t, t)
+	b.take(t, eventtime.Min)
 	return true
 }
 
@@ -175,6 +177,10 @@ func (b *Batch) Reject(reason error) {
 		raw = raw[:64<<10] // enough to tell what it was
 	} else if len(bytes.TrimSpace(raw)) == 0 {
 		b.notes = append(b.notes, note{index: b.index - 1, blank: true})
+		b.row.Stamp.W, b.row.Stamp.Seq = p.w, b.Offset
+		for _, take := range b.feed.onTombstone {
+			take(b.Key)
+		}
 		return
 	}
 	b.notes = append(b.notes, note{index: b.index - 1, invalid: reason})

@@ -185,7 +185,8 @@ func (r *Run) Deliver(ctx context.Context) error {
 
 // A Saver takes an operator's changes. The operator writes an entry's key to Key, and then calls one of the methods.
 type Saver struct {
-	Key keywire.Writer
+	Key        keywire.Writer
+	Checkpoint uint64 // its number
 
 	delta  checkpoint.Delta
 	prefix string
@@ -196,7 +197,7 @@ type Saver struct {
 func (w *Worker) save() {
 	for _, p := range w.ports {
 		if w.run.Store != nil {
-			w.saver.prefix = statePrefix(p.link.Name)
+			w.saver.prefix, w.saver.Checkpoint = statePrefix(p.link.Name), w.run.checkpoints
 			p.operator.Save(&w.saver)
 		}
 	}

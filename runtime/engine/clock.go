@@ -44,8 +44,10 @@ func (r *Run) tickInterval() time.Duration {
 func (r *Run) Tick() error {
 	now := r.Clock.Now()
 	for _, s := range r.sources {
-		s.findIdle(now)
-		s.raiseFloor(eventtime.FromTime(now))
+		if !s.Table {
+			s.findIdle(now)
+			s.raiseFloor(eventtime.FromTime(now))
+		}
 	}
 	r.align()
 	for _, w := range r.workers {
@@ -114,7 +116,7 @@ func (r *Run) align() {
 		}
 		slowest := eventtime.Max
 		for _, peer := range r.sources {
-			if other := peer.settings.Watermark.Alignment; other == nil || other.Group != group.Group {
+			if other := peer.settings.Watermark.Alignment; other == nil || peer.Table || other.Group != group.Group {
 				continue
 			}
 			for _, p := range peer.partitions {
@@ -169,6 +171,6 @@ func (r *Run) hasDatabase() bool {
 // isQuiet reports whether every partition that feeds a step is idle.
 func (r *Run) isQuiet(l *link) bool {
 	p := r.workers[0].ports[l.index]
-	return !slices.ContainsFunc(p.feeds, func(f *feed) bool { return !f.source.allIdle }) &&
+	return !slices.ContainsFunc(p.feeds, func(f *feed) bool { return !f.source.allIdle && !f.source.Table }) &&
 		!slices.ContainsFunc(p.upstream, func(up *Port) bool { return !r.isQuiet(up.link) })
 }

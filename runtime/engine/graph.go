@@ -31,6 +31,8 @@ type Source struct {
 	Keep bool
 	// Proctime is set when an event's time is when it is read.
 	Proctime bool
+	// Table is set when its records are the current rows by some key. They have no time, and come before all events.
+	Table bool
 }
 
 // A Step is a stream that holds state, so that its rows must meet by key.
@@ -44,6 +46,10 @@ type Step struct {
 	Previewed bool
 	// Early is the period at which open windows' rows are written, if they are.
 	Early time.Duration
+	// Delay is how far its watermark lags that of the sources, because of outer joins upstream. Holds is what it adds to that.
+	Delay, Holds time.Duration
+	// Reach is how much later than an event the rows that it is part of can be, for a step with no window.
+	Reach time.Duration
 }
 
 // A Sink is where rows leave.

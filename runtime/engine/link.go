@@ -52,6 +52,12 @@ func (p Progress) earlier(o Progress) Progress {
 	return Progress{eventtime.Earlier(p.Mark, o.Mark), eventtime.Earlier(p.Eager, o.Eager)}
 }
 
+// Lag returns the progress with its watermarks held back by d.
+func (p Progress) Lag(d time.Duration) Progress {
+	p.Mark.W, p.Eager.W = p.Mark.W.Add(-d), p.Eager.W.Add(-d)
+	return p
+}
+
 // queuedRowsLimit is how many rows may wait for one worker before reading pauses.
 const queuedRowsLimit = 1 << 15
 
@@ -192,9 +198,23 @@ func (p *Port) Missed() eventtime.Time {
 		if windowed, ok := up.operator.(Windowed); ok && t != eventtime.Min {
 			_, t = windowed.Whole(t)
 		}
-		missed = max(missed, t)
+		missed = max(missed, t.Add(up.link.Reach))
 	}
 	return missed
+}
+
+// LastWatermark returns the highest watermark that any partition of the step's sources had. It is for when all input has ended.
+func (p *Port) LastWatermark() eventtime.Time {
+	last := eventtime.Min
+	for _, f := range p.feeds {
+		for _, part := range f.source.partitions {
+			last = max(last, part.w)
+		}
+	}
+	for _, up := range p.upstream {
+		last = max(last, up.LastWatermark())
+	}
+	return last
 }
 
 // IsSkipped reports whether --skip names the record of an event that has waited in the checkpoint.
@@ -227,10 +247,10 @@ func (p *Port) CountLate() { p.late++ }
 func (p *Port) publish() {
 	mark := At(eventtime.End())
 	for _, f := range p.feeds {
-		mark = mark.earlier(f.mark)
+		mark = mark.earlier(f.mark.Lag(p.link.Delay))
 	}
 	for _, up := range p.upstream {
-		mark = mark.earlier(up.done)
+		mark = mark.earlier(up.done.Lag(p.link.Delay - up.link.Delay - up.link.Holds))
 	}
 	p.operator.Flush(mark.Mark)
 	p.send(mark)

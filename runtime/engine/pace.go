@@ -93,6 +93,9 @@ func (l *lane) isAhead(p *partition) bool {
 func (l *lane) measure(readBatch bool) {
 	low, lowest := eventtime.Max, eventtime.Max
 	for _, p := range l.partitions {
+		if p.loaded {
+			continue
+		}
 		if p.status == connector.Waiting || p.status == connector.Ready {
 			low = min(low, p.w)
 		}

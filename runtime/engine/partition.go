@@ -28,6 +28,7 @@ type partition struct {
 	skips  []int64        // offsets to reject
 	limit  int            // of its next batch
 	sealed bool           // an earlier run has read it to its end
+	loaded bool           // it is part of a table and has been read to its end, so nothing waits for it any more
 
 	hasRead    bool // since the last tick
 	quietSince time.Time
@@ -36,7 +37,7 @@ type partition struct {
 
 // mark is the lowest stamp that the partition's next event can have.
 func (p *partition) mark() eventtime.Stamp {
-	if p.status == connector.Finished {
+	if p.status == connector.Finished || p.loaded {
 		return eventtime.End()
 	}
 	return eventtime.Stamp{W: p.w, Origin: p.origin, Seq: p.next}

@@ -81,7 +81,7 @@ func (p *Port) latestInput() eventtime.Time {
 		latest = max(latest, f.source.latest)
 	}
 	for _, up := range p.upstream {
-		latest = max(latest, up.latestInput())
+		latest = max(latest, up.latestInput().Add(up.link.Reach))
 	}
 	return latest
 }

@@ -38,6 +38,8 @@ type feed struct {
 	loop       func(*Batch)
 	onInvalid  func(*stream.Invalid)
 
+	onTombstone []func(recordKey []byte)
+
 	mark     Progress // as last emitted
 	moved    bool     // since then
 	nextEmit time.Time
@@ -81,6 +83,7 @@ func (f *feed) poll(p *partition) {
 	}
 	f.moved = f.moved || status == connector.Ready || status != p.status
 	p.status, f.records = status, b.raw.Records
+	p.loaded = p.loaded || f.source.Table && status == connector.CaughtUp
 	if status != connector.Ready {
 		return
 	}
@@ -89,7 +92,7 @@ func (f *feed) poll(p *partition) {
 	}
 	p.ready.Store(true)
 	p.hasRead = p.hasRead || len(b.raw.Records) > 0
-	if b.raw.Skipped != 0 && !p.idle {
+	if b.raw.Skipped != 0 && !p.idle && !f.source.Table {
 		p.gap = eventtime.FromInt(b.raw.Skipped, time.Millisecond)
 	}
 	b.begin(p)

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/streamgen/streamgen/runtime/agg"
 	"github.com/streamgen/streamgen/runtime/codec/keywire"
@@ -21,6 +22,8 @@ type Worker struct {
 	state.Keeper
 	Key     keywire.Writer // scratch for generated code
 	Preview bool           // the row is only for databases, and no step may take it
+	// Deleting is set while the row is one that leaves its table.
+	Deleting bool
 
 	run     *Run
 	index   int
@@ -52,6 +55,27 @@ func (w *Worker) OnBatch(source string, loop func(*Batch)) { w.feed(source).loop
 // OnInvalid sets what reads SOURCE.invalid.
 func (w *Worker) OnInvalid(source string, take func(*stream.Invalid)) {
 	w.feed(source).onInvalid = take
+}
+
+// OnTombstone adds to what is told of the key of each tombstone in a table.
+func (w *Worker) OnTombstone(source string, take func(recordKey []byte)) {
+	f := w.feed(source)
+	f.onTombstone = append(f.onTombstone, take)
+}
+
+// RecordKey returns the key of the record that is being read, if it has one.
+func (w *Worker) RecordKey() []byte {
+	if w.batch.Record == nil {
+		return nil
+	}
+	return w.batch.Key
+}
+
+// Lag holds the current row's watermark back by d, to meet rows that have passed an outer join. It returns what the watermark was.
+func (w *Worker) Lag(d time.Duration) eventtime.Time {
+	met := w.Stamp.W
+	w.Stamp.W = met.Add(-d)
+	return met
 }
 
 func (w *Worker) feed(name string) *feed {

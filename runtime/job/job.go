@@ -114,7 +114,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 
 // ends reports whether the run's input does.
 func (j *Job) ends(c engine.Config) bool {
-	return c.Bounded || !slices.ContainsFunc(j.Graph.Sources, func(s engine.Source) bool { return c.Settings.Sources[s.Name].File == nil })
+	return c.Bounded || !slices.ContainsFunc(j.Graph.Sources, func(s engine.Source) bool { return c.Settings.Sources[s.Name].File == nil && !s.Table })
 }
 
 func (j *Job) open(ctx context.Context, c engine.Config) (*engine.Run, error) {

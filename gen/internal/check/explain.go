@@ -97,6 +97,7 @@ func (t *tree) members(x ast.Expr) (names []string) {
 func (t *tree) undefined(name string, isQualifier bool) (cause, fix string) {
 	s := t.scope
 	base, _ := strings.CutSuffix(name, "If")
+	sideWith := slices.IndexFunc(s.sides, func(side *Side) bool { return t.field(side.Type, name) != nil })
 	switch _, isAggregate := aggregates[base]; {
 	case isAggregate:
 		return name + " is an aggregate, which cannot be used here", "aggregates go in the select of a stream with a window or a ttl, not within each other; having names the output field"
@@ -108,9 +109,11 @@ func (t *tree) undefined(name string, isQualifier bool) (cause, fix string) {
 		return "rowtime is what this expression gives", "name the field that holds the event's time"
 	case s.grouped != nil && (name == "event" || t.field(s.grouped.In, name) != nil):
 		return name + " is not part of the key, so a row sums up many of it", "add it to key, or aggregate it, as in sum(" + name + ") or last(" + name + ")"
+	case sideWith >= 0:
+		return "undefined: " + name, "name the side, as in " + s.sides[sideWith].Name + "." + name
 	case name == "null" || name == "NULL":
 		return "undefined: " + name, "write nil"
-	case isQualifier && name == strings.ToLower(name) && len(name) > 1 && !slices.ContainsFunc(t.known(), func(k string) bool { return strings.EqualFold(k, name) }):
+	case isQualifier && len(s.sides) == 0 && name == strings.ToLower(name) && len(name) > 1 && !slices.ContainsFunc(t.known(), func(k string) bool { return strings.EqualFold(k, name) }):
 		return "undefined: " + name, `if it is a package, import it in the job's Go code, as in import _ "` + name + `"`
 	}
 	return "undefined: " + name, diag.Suggest(name, t.known())
@@ -127,6 +130,9 @@ func (t *tree) known() (names []string) {
 		}
 	} else {
 		names = append(t.fieldNames(t.scope.row), "event")
+	}
+	for _, side := range t.scope.sides {
+		names = append(names, side.Name)
 	}
 	for _, name := range t.Types.Scope().Names() {
 		if _, isType := t.Types.Scope().Lookup(name).(*types.TypeName); !isType {

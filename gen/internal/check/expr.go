@@ -21,9 +21,12 @@ type Expr struct {
 	Always []Path // those that it reads whichever way a cond goes
 	Bare   Path   // set if it is nothing but a field
 	Leaks  bool   // it hands something borrowed to code that may keep it
+
+	SideReads []SideRead
+	Assumes   []*Side // the optional sides whose fields it reads without comparing them with nil
 }
 
-// A Part is a piece of an expression: Code, Field, Event, Item, RowTime, Window, *KeyPart, *Aggregate, types.Object or Cond.
+// A Part is a piece of an expression: Code, Field, Event, Item, RowTime, Window, *KeyPart, *Aggregate, *Side, types.Object or Cond.
 type Part any
 
 type (
@@ -108,6 +111,7 @@ func (t *tree) expr() *Expr {
 		return true
 	})
 	t.reads(e, t.root, true)
+	t.sideReads(e)
 	return e
 }
 

@@ -28,8 +28,11 @@ func (c *checker) graph() {
 	for _, def := range c.job.Spec.Streams {
 		s := &Stream{Spec: def}
 		s.Out = c.declare(&Feed{Name: def.Name.Value, Stream: s})
-		if def.Window != nil || def.Broken {
+		if def.CallsLate() || def.Broken {
 			s.Late = c.declare(&Feed{Name: def.Name.Value + ".late", Stream: s})
+		}
+		if def.Lookup != nil || def.Broken {
+			s.Failed = c.declare(&Feed{Name: def.Name.Value + ".failed", Stream: s})
 		}
 		streams = append(streams, s)
 	}
@@ -53,6 +56,9 @@ func (c *checker) onWire(f *Feed) {
 	if f.Type != nil {
 		c.job.Shapes.Of(f.Type)
 	}
+	if f.Mixed != nil {
+		c.job.Shapes.Of(f.Mixed)
+	}
 }
 
 func (c *checker) visit(s *Stream) {
@@ -64,20 +70,31 @@ func (c *checker) visit(s *Stream) {
 	for _, name := range s.Spec.From {
 		known = c.input(s, name) && known
 	}
+	if s.Spec.Join != nil {
+		known = c.joinInput(s) && known
+	}
+	for _, f := range s.Inputs() {
+		s.Delay = max(s.Delay, f.Delay())
+	}
 	c.visiting[s] = false
 	c.job.Streams = append(c.job.Streams, s)
 
 	if s.Spec.Type.IsSet() {
 		s.Out.Type = c.structType(s.Spec.Type)
-	} else if known && !s.IsAggregated() && !s.Spec.Broken && len(s.Spec.Select) == 0 {
+	} else if known && !s.IsAggregated() && !s.Spec.Process.IsSet() && !s.Spec.Broken && len(s.Spec.Select) == 0 {
 		s.Out.Type = s.In
 	}
 	if !known {
 		return
 	}
-	if s.Late != nil {
-		s.Late.Type = s.In
-		c.onWire(s.Late)
+	if s.Late != nil && s.Join != nil && !types.Identical(s.In, s.Join.With.Type) {
+		s.Late.Mixed = s.Join.With.Type
+	}
+	for _, aside := range []*Feed{s.Late, s.Failed} {
+		if aside != nil {
+			aside.Type = s.In
+			c.onWire(aside)
+		}
 	}
 	before := len(*c.mistakes)
 	c.stream(s)
@@ -85,17 +102,42 @@ func (c *checker) visit(s *Stream) {
 	c.checkUpdates(s)
 }
 
-// input adds one name of from to the stream, and reports whether its type is known and fits.
-func (c *checker) input(s *Stream, name spec.Text) bool {
+// upstream returns what a stream reads under that name, once that is checked, or nil after a mistake.
+func (c *checker) upstream(s *Stream, name spec.Text) *Feed {
 	f := c.feed(name)
 	switch {
 	case f == nil:
-		return false
+		return nil
 	case f.Stream != nil && c.visiting[f.Stream]:
 		c.report(name, fmt.Sprintf("%s reads %s, which is made from it", s.Out.Name, f.Name), "streams cannot form a cycle; read a source or an earlier stream")
-		return false
+		return nil
 	case f.Stream != nil:
 		c.visit(f.Stream)
+	}
+	if f.Mixed != nil {
+		c.report(name, c.mixes(f), "only a sink can read it")
+		return nil
+	}
+	return f
+}
+
+func (c *checker) mixes(f *Feed) string {
+	return fmt.Sprintf("%s has the events of both sides, %s and %s", f.Name, c.typeName(f.Type), c.typeName(f.Mixed))
+}
+
+// refusesTable reports a table that is read other than by a join.
+func (c *checker) refusesTable(f *Feed, name spec.Text) bool {
+	if f.isTable() {
+		c.report(name, f.Name+" is a table, which holds rows rather than events", "name it as the with of a join")
+	}
+	return f.isTable()
+}
+
+// input adds one name of from to the stream, and reports whether its type is known and fits.
+func (c *checker) input(s *Stream, name spec.Text) bool {
+	f := c.upstream(s, name)
+	if f == nil || c.refusesTable(f, name) {
+		return false
 	}
 	s.From, f.Streams = append(s.From, f), append(f.Streams, s)
 	if s.In == nil {
@@ -116,7 +158,9 @@ func (c *checker) feed(name spec.Text) *Feed {
 	}
 	cause, fix := fmt.Sprintf("there is no source or stream %q", name.Value), diag.Suggest(name.Value, slices.Sorted(maps.Keys(c.feeds)))
 	if base, side, _ := strings.Cut(name.Value, "."); c.feeds[base] != nil && side == "late" {
-		cause, fix = base+" has no window, so nothing is late there", "name the stream that has the window, as in STREAM.late"
+		cause, fix = "nothing is late in "+base, "name a stream that has a window, a join with between or asof, or a process in time order"
+	} else if c.feeds[base] != nil && side == "failed" {
+		cause, fix = base+" has no lookup, so nothing fails there", "name the stream that has the lookup, as in STREAM.failed"
 	} else if c.feeds[base] != nil && side == "invalid" {
 		cause, fix = base+" is a stream, and only sources have invalid records", "name the source, as in SOURCE.invalid"
 	}

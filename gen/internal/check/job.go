@@ -27,15 +27,17 @@ type Job struct {
 type Feed struct {
 	Name   string
 	Type   types.Type // nil if a mistake hides it
+	Mixed  types.Type // a second type of row, as the late events of a join have
 	Source *Source    // what it comes from: one of these two
 	Stream *Stream
 
 	Streams []*Stream // what reads it
+	Joins   []*Stream // as their with
 	Sinks   []*Sink
 }
 
 // IsRead reports whether any stream or sink reads the feed.
-func (f *Feed) IsRead() bool { return len(f.Streams)+len(f.Sinks) > 0 }
+func (f *Feed) IsRead() bool { return len(f.Streams)+len(f.Joins)+len(f.Sinks) > 0 }
 
 // A Source is a checked spec.Source.
 type Source struct {
@@ -44,6 +46,7 @@ type Source struct {
 	Time         *Expr         // nil for proctime
 	TimeUnit     time.Duration // if Time is a number
 	TimeFields   []Path        // a record that lacks one of these has no time
+	Table        []Path        // its key, if it is a table
 }
 
 // A Stream is a checked spec.Stream.
@@ -52,6 +55,7 @@ type Stream struct {
 	From       []*Feed
 	In         types.Type
 	Out, Late  *Feed
+	Failed     *Feed
 	Where      *Expr
 	Key        []*KeyPart
 	Flatten    *Expr
@@ -60,6 +64,11 @@ type Stream struct {
 	Select     []*Assignment // none if the input passes through
 	Having     *Expr
 	Top        *Top
+	Join       *Join
+	Process    *Process
+	Lookup     *Lookup
+	// Delay is how far the stream's watermark lags that of the sources, because of outer joins upstream.
+	Delay time.Duration
 }
 
 // IsStep reports whether the stream holds state.
@@ -116,10 +125,19 @@ func (s *Stream) InputExprs() []*Expr { return append(s.HeadExprs(), s.Aggregate
 // HeadExprs returns those of InputExprs that decide where the row goes.
 func (s *Stream) HeadExprs() []*Expr {
 	exprs := []*Expr{s.Where, s.Flatten}
-	for _, key := range s.Key {
-		exprs = append(exprs, key.Expr)
+	keys := s.Key
+	if s.Join != nil {
+		keys = s.Join.Left.Key
 	}
-	return present(exprs)
+	return append(present(exprs), KeyExprs(keys)...)
+}
+
+// KeyExprs returns the expressions of a key.
+func KeyExprs(key []*KeyPart) (exprs []*Expr) {
+	for _, part := range key {
+		exprs = append(exprs, part.Expr)
+	}
+	return exprs
 }
 
 // AggregateExprs returns the rest of InputExprs.

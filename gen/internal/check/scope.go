@@ -16,10 +16,14 @@ type scope struct {
 	row     types.Type // its fields, and event
 	decoded bool       // the row is as a source decoded it, so a field that no record fills is a mistake
 	item    types.Type // nil outside flatten
+	sides   []*Side
 	rowtime bool
 	window  bool
 	grouped *Stream // its keys and aggregates
 }
+
+// noFields is the row of a scope in which no field hides a declaration of its name.
+var noFields = types.NewStruct(nil, nil)
 
 // parse returns the tree of a whole value of the spec, or nil after reporting why not.
 func (c *checker) parse(text spec.Text, s scope) *tree {
@@ -64,6 +68,13 @@ func (t *tree) declareVar(name string, typ types.Type, part Part) {
 
 func (t *tree) declareName(name string) {
 	s := t.scope
+	for _, side := range s.sides {
+		if side.Name == name && side.Optional {
+			t.declareVar(name, types.NewPointer(side.Type), side)
+		} else if side.Name == name {
+			t.declareVar(name, side.Type, side)
+		}
+	}
 	if s.grouped != nil {
 		if key := s.grouped.keyNamed(name); key != nil {
 			t.declareVar(name, key.Expr.Type, key)
@@ -72,7 +83,7 @@ func (t *tree) declareName(name string) {
 		t.declareVar(name, path.Last().Type(), Field(name))
 	}
 	switch {
-	case name == "event" && s.grouped == nil:
+	case name == "event" && s.grouped == nil && s.row != noFields:
 		t.declareVar(name, types.NewPointer(s.row), Event{})
 	case name == "item" && s.item != nil:
 		t.declareVar(name, s.item, Item{})

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"go/types"
 	"regexp"
 	"slices"
 	"time"
@@ -34,7 +35,11 @@ type rowKey struct {
 func (c *checker) sink(def *spec.Sink) {
 	s := &Sink{Spec: def, From: c.feed(def.From)}
 	c.job.Sinks = append(c.job.Sinks, s)
-	if s.From == nil {
+	if s.From == nil || c.refusesTable(s.From, def.From) {
+		return
+	}
+	if s.From.Mixed != nil && (s.IsDatabase() || len(def.Key) > 0) {
+		c.report(def.From, c.mixes(s.From), "write it to a file, or to Kafka with no key")
 		return
 	}
 	defer func() { s.From.Sinks = append(s.From.Sinks, s) }()
@@ -70,7 +75,7 @@ func (c *checker) sink(def *spec.Sink) {
 // isSound reports whether the streams that lead to a feed are free of mistakes.
 func (c *checker) isSound(f *Feed) bool {
 	s := f.Stream
-	return s == nil || c.sound[s] && !slices.ContainsFunc(s.From, func(from *Feed) bool { return !c.isSound(from) })
+	return s == nil || c.sound[s] && !slices.ContainsFunc(s.Inputs(), func(from *Feed) bool { return !c.isSound(from) })
 }
 
 // isAggregates reports whether the feed's rows are those of one aggregation, where each key's come from one worker, in order.
@@ -82,7 +87,7 @@ func isAggregates(f *Feed) bool {
 // reorder puts a step before the sink, so that which row of a key comes last does not depend on the workers.
 func (c *checker) reorder(sink *Sink) *Feed {
 	def := &spec.Stream{Name: sink.Spec.Name, Reorders: true}
-	s := &Stream{Spec: def, From: []*Feed{sink.From}, In: sink.From.Type}
+	s := &Stream{Spec: def, From: []*Feed{sink.From}, In: sink.From.Type, Delay: sink.From.Delay()}
 	s.Out = &Feed{Name: def.Name.Value + ".order", Type: s.In, Stream: s}
 	for _, field := range sink.Key {
 		name := spec.Text{Value: Path(field.Path).String(), Pos: def.Name.Pos}
@@ -123,9 +128,11 @@ func (c *checker) sinkKey(s *Sink) (key []Path) {
 func rowKeyOf(f *Feed, byRow bool) rowKey {
 	s := f.Stream
 	switch {
-	case s == nil || f == s.Late || len(s.From) != 1 && !s.IsStep() || s.Flatten != nil:
+	case s == nil || f != s.Out || len(s.From) != 1 && (!s.IsStep() || s.Lookup != nil) || s.Flatten != nil:
 		return rowKey{lacks: f.Name + " has no key"}
-	case s.IsStep():
+	case s.Join != nil || s.Process != nil:
+		return rowKey{key: s.keyCopies(), lacks: f.Name + " can have many rows for one key"}
+	case s.IsStep() && s.Lookup == nil:
 		return s.ownKey(byRow)
 	}
 	k := rowKeyOf(s.From[0], byRow)
@@ -147,6 +154,34 @@ func rowKeyOf(f *Feed, byRow bool) rowKey {
 	key, ok := follow(k.key)
 	k.key, k.lacksKey = key, k.lacksKey || !ok
 	return k
+}
+
+// keyCopies returns the output fields that hold the key of a join or a process, if all of it is there.
+func (s *Stream) keyCopies() (copies []Path) {
+	for _, part := range s.Key { // a process fills its rows itself, so only the name can tell
+		obj, index, _ := types.LookupFieldOrMethod(s.Out.Type, true, nil, part.Name)
+		if obj == nil || !types.Identical(obj.Type(), part.Expr.Type) {
+			return nil
+		}
+		copies = append(copies, pathOf(s.Out.Type, index))
+	}
+	if s.Join == nil {
+		return copies
+	}
+	for _, part := range s.Join.Left.Key {
+		i := slices.IndexFunc(s.Select, func(a *Assignment) bool {
+			return a.Value.Source == s.Join.Left.Name+"."+part.Expr.Source || a.Value.Source == part.Expr.Source
+		})
+		switch {
+		case i >= 0:
+			copies = append(copies, s.Select[i].Field)
+		case !s.Spec.Type.IsSet() && part.Expr.Bare != nil:
+			copies = append(copies, part.Expr.Bare)
+		default:
+			return nil
+		}
+	}
+	return copies
 }
 
 func (s *Stream) ownKey(byRow bool) (k rowKey) {

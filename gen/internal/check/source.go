@@ -12,7 +12,7 @@ func (c *checker) source(s *Source) {
 		return
 	}
 	c.job.Shapes.CheckRecord(c.job.Shapes.Of(s.Out.Type))
-	if s.Spec.IsProctime() {
+	if c.table(s); s.Spec.IsProctime() || len(s.Spec.Table) > 0 {
 		return
 	}
 	t := c.parse(s.Spec.Time, scope{row: s.Out.Type})
@@ -76,7 +76,7 @@ func (j *Job) isNeverRead(record types.Type, p Path) bool {
 func areDecoded(feeds []*Feed) bool {
 	return !slices.ContainsFunc(feeds, func(f *Feed) bool {
 		if s := f.Stream; s != nil {
-			return f != s.Late && s.Spec.Type.IsSet() || !areDecoded(s.From)
+			return f == s.Out && s.Spec.Type.IsSet() || !areDecoded(s.From)
 		}
 		return f != f.Source.Out
 	})

@@ -22,10 +22,15 @@ func (c *checker) stream(s *Stream) {
 		c.top(s)
 	}
 	before := len(*c.mistakes)
-	if def.Type.IsSet() && keyed {
+	if def.Type.IsSet() && keyed && s.Process == nil {
 		in := scope{row: s.In, item: s.Item, rowtime: true} // a copy of an empty field does no harm
-		if s.IsAggregated() {
+		switch {
+		case s.IsAggregated():
 			in = scope{grouped: s, rowtime: true, window: def.Window != nil}
+		case s.Join != nil:
+			in = s.joinScope()
+		case s.Lookup != nil:
+			in.sides = []*Side{s.Lookup.Result}
 		}
 		c.outputs(s, in)
 	}
@@ -40,15 +45,23 @@ func (c *checker) operation(s *Stream) bool {
 	def, before := s.Spec, len(*c.mistakes)
 	switch op := def.Operation(); {
 	case def.Type.IsSet():
-	case s.IsAggregated() || op == spec.Flatten:
+	case op == spec.Process:
+		c.report(def.Name, "this stream makes new rows, so it needs a type for them", "add type, naming the struct that it emits")
+	case s.IsAggregated() || op == spec.Flatten || def.Join != nil && def.Join.KeepsRight():
 		c.report(def.Name, "this stream makes new rows, so it needs a type for them", "add type, naming a struct, and select")
 	case len(def.Select) > 0:
 		c.report(def.Select[0].Name, "select needs a type whose fields it fills", "add type, naming a struct")
 	}
 	if s.IsStep() && def.Operation() != spec.FixedWindows {
-		if err := bingen.Storable(s.In, c.Types); err != nil {
-			c.report(def.Name, "this stream must store the events that wait for their turn, but "+err.Error(), "put a stream in between that selects plain fields")
-		}
+		c.storable(def.Name, s.In)
+	}
+	switch {
+	case def.Join != nil:
+		c.join(s)
+	case def.Process.IsSet():
+		c.process(s)
+	case def.Lookup != nil:
+		c.lookup(s)
 	}
 	t := c.parse(def.Flatten, s.perRow())
 	if s.Flatten = t.value(); s.Flatten != nil {
@@ -65,6 +78,12 @@ func (c *checker) operation(s *Stream) bool {
 		}
 	}
 	return len(*c.mistakes) == before
+}
+
+func (c *checker) storable(at spec.Text, event types.Type) {
+	if err := bingen.Storable(event, c.Types); err != nil {
+		c.report(at, "this stream must store the events that wait for their turn, but "+err.Error(), "put a stream in between that selects plain fields")
+	}
 }
 
 // perRow is the scope of what filters, keys or aggregates the stream's input.
@@ -129,15 +148,18 @@ func (c *checker) outputs(s *Stream, in scope) {
 // inherit gives a field that select leaves out the input field or key of its name.
 func (c *checker) inherit(s *Stream, field Path, in scope, quiet bool) {
 	name, from := field.Last().Name(), c.typeName(s.In)+" has no field"
-	found := c.field(s.In, name) != nil
+	source, found := name, c.field(s.In, name) != nil
 	if in.grouped != nil {
 		found, from = s.keyNamed(name) != nil, "the key has no part"
+	} else if s.Join != nil {
+		source, found = c.inherited(s.Join, name)
+		from = "neither side has a field"
 	}
 	switch {
 	case found:
 		// It is checked as if it had been written, and any mistake is laid at the type's door.
 		before := len(*c.mistakes)
-		c.assign(s, field, c.parse(spec.Text{Value: name, Pos: s.Spec.Type.Pos}, in))
+		c.assign(s, field, c.parse(spec.Text{Value: source, Pos: s.Spec.Type.Pos}, in))
 		for i, d := range (*c.mistakes)[before:] {
 			(*c.mistakes)[before+i] = s.Spec.Type.Mistake(d.Cause, "under select, "+d.Fix)
 		}
@@ -163,7 +185,7 @@ func (c *checker) assign(s *Stream, field Path, t *tree) {
 			return
 		}
 	}
-	if a.Value == nil || (a.Box || a.Convert) && !t.spells(t.root, elem) {
+	if a.Value == nil || (a.Box || a.Convert) && !t.spells(t.root, elem) || !t.guardsSides(a) {
 		return
 	}
 	for _, part := range a.Value.Parts {

@@ -10,7 +10,7 @@ import (
 func (f *Feed) updater() *Stream {
 	s := f.Stream
 	switch {
-	case s == nil || f == s.Late:
+	case s == nil || f != s.Out:
 		return nil
 	case s.Spec.Operation() == spec.Running || s.Spec.Window != nil && (s.Spec.Window.Lateness > 0 || s.Spec.Window.Early > 0):
 		return s
@@ -46,7 +46,11 @@ func (s *Sink) Deletes() bool { return s.From.Deletes() || s.From.IsUpdating() &
 
 // checkUpdates refuses a stream that would take each version of an updating row for another row.
 func (c *checker) checkUpdates(s *Stream) {
-	for i, f := range s.From {
+	names := s.Spec.From
+	if s.Join != nil {
+		names = append(slices.Clone(names), s.Spec.Join.With)
+	}
+	for i, f := range s.Inputs() {
 		updater := f.updater()
 		if updater == nil {
 			continue
@@ -60,7 +64,7 @@ func (c *checker) checkUpdates(s *Stream) {
 			cause = "it"
 		}
 		why = f.Name + " is updating, because " + cause + " " + why + ": a row replaces the earlier one of its key"
-		switch at := s.Spec.From[i]; {
+		switch at := names[i]; {
 		case s.Spec.Operation() != spec.None:
 			c.report(at, why+", and this stream would count every version", "read the input of "+updater.Out.Name+" instead, or a stream whose rows are final")
 		case len(s.From) > 1:

@@ -7,6 +7,7 @@ import (
 	"go/types"
 
 	"github.com/streamgen/streamgen/gen/internal/bingen"
+	"github.com/streamgen/streamgen/spec/diag"
 )
 
 // userAggregate is the name of the aggregate that a type of the user's computes.
@@ -14,7 +15,7 @@ const userAggregate = "agg"
 
 // buildUser fills in agg[T](x) and reports whether T and x are right.
 func (t *tree) buildUser(a *Aggregate, typeExpr, arg ast.Expr) bool {
-	own := t.userType(typeExpr)
+	own := t.userType(typeExpr, "name a type that has the methods Add, Merge and Result")
 	if own == nil {
 		return false
 	}
@@ -38,10 +39,7 @@ func (t *tree) buildUser(a *Aggregate, typeExpr, arg ast.Expr) bool {
 			t.blame(arg, fmt.Sprintf("%s.Add takes %s, but this is %s", name, t.typeName(want), t.typeName(in.Expr.Type)), "convert the value, or change the parameter of Add")
 		}
 	}
-	if err := bingen.StorableExactly(own, t.Types); err != nil {
-		t.blame(typeExpr, name+" is stored in checkpoints, but "+err.Error(),
-			"keep only numbers, strings, times, and structs, pointers, slices and maps of those in it, or make it a struct with MarshalBinary and UnmarshalBinary")
-	}
+	t.storedExactly(typeExpr, own)
 	if len(*t.mistakes) > before {
 		return false
 	}
@@ -55,9 +53,8 @@ func (t *tree) buildUser(a *Aggregate, typeExpr, arg ast.Expr) bool {
 }
 
 // userType returns the type between the brackets, or nil after a mistake.
-func (t *tree) userType(node ast.Expr) types.Type {
-	inner := t.bind(t, node, scope{row: types.NewStruct(nil, nil)}) // no field hides a type of its name
-	const fix = "name a type that has the methods Add, Merge and Result"
+func (t *tree) userType(node ast.Expr, fix string) types.Type {
+	inner := t.bind(t, node, scope{row: noFields})
 	if err, ok := errors.AsType[types.Error](inner.typeCheck(inner.root)); ok {
 		t.blame(node, err.Msg, fix)
 		return nil
@@ -89,11 +86,47 @@ func (t *tree) userMethod(at ast.Node, own types.Type, method string, params, re
 	}
 	switch s := found.Type().(*types.Signature); {
 	case s.Params().Len() != params || s.Results().Len() != results || s.Variadic():
-		t.blame(at, fmt.Sprintf("%s.%s has the wrong signature: %s", name, method, t.typeName(s)), fix)
-	case results == 0 && types.NewMethodSet(own).Lookup(nil, method) != nil:
-		t.blame(at, fmt.Sprintf("%s.%s has no pointer receiver, so it would change a copy", name, method), fix)
+		t.wrongSignature(own, method, signature)
+	case results == 0 && types.NewMethodSet(own).Lookup(nil, method) != nil && !isEmpty(own):
+		t.blameDeclared(found.Obj(), at, fmt.Sprintf("%s.%s has no pointer receiver, so it would change a copy", name, method), fix)
 	default:
 		return s
 	}
 	return nil
+}
+
+func isEmpty(t types.Type) bool { return types.Identical(t.Underlying(), noFields) }
+
+func (t *tree) wrongSignature(own types.Type, method, signature string) {
+	name, found := t.typeName(own), types.NewMethodSet(types.NewPointer(own)).Lookup(nil, method)
+	t.blameDeclared(found.Obj(), t.root, fmt.Sprintf("%s.%s has the wrong signature: %s", name, method, t.typeName(found.Type())),
+		fmt.Sprintf("declare func (a *%s) %s%s", name, method, signature))
+}
+
+// storedExactly refuses a type of the user's that a checkpoint cannot hold, at the field that is the cause.
+func (t *tree) storedExactly(at ast.Node, own types.Type) {
+	err := bingen.StorableExactly(own, t.Types)
+	if err == nil {
+		return
+	}
+	var cause types.Object
+	if fields, ok := own.Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if cause == nil && bingen.StorableExactly(field.Type(), t.Types) != nil {
+				cause = field
+			}
+		}
+	}
+	t.blameDeclared(cause, at, t.typeName(own)+" is stored in checkpoints, but "+err.Error(),
+		"keep only numbers, strings, times, and structs, pointers, slices and maps of those in it, or make it a struct with MarshalBinary and UnmarshalBinary")
+}
+
+// blameDeclared blames a declaration if it is the job's own, and else the node that uses it.
+func (t *tree) blameDeclared(obj types.Object, use ast.Node, cause, fix string) {
+	if obj == nil || obj.Pkg() != t.Types {
+		t.blame(use, cause, fix)
+		return
+	}
+	at := t.Fset.Position(obj.Pos())
+	t.mistakes.Add(diag.Diagnostic{Pos: diag.Pos{File: at.Filename, Line: at.Line, Column: at.Column}, Width: len(obj.Name()), Path: t.text.Path, Cause: cause, Fix: fix})
 }

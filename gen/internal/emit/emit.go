@@ -148,7 +148,7 @@ func (e *emitter) forward(f *check.Feed, row jen.Code) (code []jen.Code) {
 		code = append(code, e.w(e.inlets[s]).Call(row))
 	}
 	for _, sink := range f.Sinks {
-		code = append(code, e.put(sink, row))
+		code = append(code, e.put(sink, f.Type, row))
 	}
 	return code
 }

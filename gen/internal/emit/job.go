@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"time"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
@@ -69,7 +71,9 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 	if e.Kept[s.Out] {
 		def = append(def, keyed("Keep", jen.True()))
 	}
-	if s.Time == nil {
+	if len(s.Table) > 0 {
+		def = append(def, keyed("Table", jen.True()))
+	} else if s.Time == nil {
 		def = append(def, keyed("Proctime", jen.True()))
 	}
 	return jen.Values(def...)
@@ -77,6 +81,11 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 
 func (e *emitter) stepDef(s plan.Step) jen.Code {
 	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
+	for i, d := range []time.Duration{s.Delay, s.Holds(), s.Reach()} {
+		if d > 0 {
+			def = append(def, keyed([]string{"Delay", "Holds", "Reach"}[i], e.duration(d)))
+		}
+	}
 	if w := s.Spec.Window; w != nil && w.Early > 0 {
 		def = append(def, keyed("Early", e.duration(w.Early)))
 	} else if s.Spec.Operation() == spec.FixedWindows && !s.Cascaded {

@@ -10,8 +10,8 @@ import (
 )
 
 // put writes a row to a sink.
-func (e *emitter) put(s *check.Sink, row jen.Code) jen.Code {
-	name, wire := s.Spec.Name.Value, e.Shapes.Of(s.From.Type)
+func (e *emitter) put(s *check.Sink, t types.Type, row jen.Code) jen.Code {
+	name, wire := s.Spec.Name.Value, e.Shapes.Of(t)
 	var forms []jen.Code
 	if s.IsStore() && len(s.Key) > 0 {
 		forms = append(forms, keyed("Key", jen.Id(e.rows.Encoder(name+" key", wire, s.Key))))
@@ -24,7 +24,7 @@ func (e *emitter) put(s *check.Sink, row jen.Code) jen.Code {
 		key.Fields = s.Key
 		forms = append(forms, keyed("KeyJSON", jen.Id(e.json.Encoder(&key))))
 	}
-	return e.output(name, s.From.Type, forms...).Dot("Put").Call(row)
+	return e.output(name, t, forms...).Dot("Put").Call(row)
 }
 
 // output adds the worker's way to a sink, or to where rows are kept aside.
