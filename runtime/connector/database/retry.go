@@ -3,10 +3,10 @@ package database
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 const (
@@ -46,7 +46,7 @@ func reachBriefly(ctx context.Context, connect func(context.Context) error) erro
 		if ctx.Err() == nil {
 			last = err
 		}
-		if !backOff(ctx, failures) {
+		if !backoff.Wait(ctx, failures) {
 			return last
 		}
 	}
@@ -79,18 +79,8 @@ func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
 				"sink", w.env.Name, "for", time.Since(start).Round(time.Millisecond), "error", err)
 			w.lastWarning, warned = time.Now(), true
 		}
-		if !backOff(ctx, failures) {
+		if !backoff.Wait(ctx, failures) {
 			return ctx.Err()
 		}
 	}
-}
-
-// backOff pauses, doubling up to a second with jitter, and reports whether ctx is still alive.
-func backOff(ctx context.Context, failures int) bool {
-	pause := min(10*time.Millisecond<<min(failures, 7), time.Second)
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause - rand.N(pause/4)):
-	}
-	return ctx.Err() == nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
@@ -57,7 +58,7 @@ func (c *committer) Commit(checkpoint uint64, positions map[string]connector.Pos
 
 // run beats quickly at first, and never evenly, so that two copies that start together soon see each other.
 func (c *committer) run(ctx context.Context) {
-	for period := publishPause; client.Sleep(ctx, publishPause); period = min(2*period, heartbeat-publishPause) {
+	for period := publishPause; backoff.Sleep(ctx, publishPause); period = min(2*period, heartbeat-publishPause) {
 		select {
 		case <-c.news:
 		case <-time.After(period - rand.N(period/2)):

@@ -13,6 +13,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 const (
@@ -117,7 +118,7 @@ func (g *group) inspect(ctx context.Context) error {
 		g.env.Log.Info("waiting to see whether another copy of the job is running", "group", g.name, "for", vigil)
 	}
 	for began := time.Now(); slices.ContainsFunc(marks, g.suspect) && time.Since(began) < vigil; {
-		client.Sleep(ctx, heartbeat/10)
+		backoff.Sleep(ctx, heartbeat/10)
 		before := marks
 		if err := persist(ctx, g.env, coordinatorPatience, read); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/records"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
@@ -74,7 +75,7 @@ func (l *lane) run() {
 		} else {
 			pause = l.fetchOnce()
 		}
-		if !client.Sleep(s.ctx, pause) {
+		if !backoff.Sleep(s.ctx, pause) {
 			return
 		}
 	}

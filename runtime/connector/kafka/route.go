@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 const (
@@ -49,7 +50,7 @@ func (s *source) unrouted() (due []*reader, next time.Time) {
 	for _, r := range s.readers {
 		switch {
 		case r.broker != nil || r.stopped():
-		case time.Until(r.retryAt) <= client.Backoff(r.failures)/2:
+		case time.Until(r.retryAt) <= backoff.Pause(r.failures)/2:
 			due = append(due, r)
 		case next.IsZero() || r.retryAt.Before(next):
 			next = r.retryAt
@@ -101,7 +102,7 @@ func (r *reader) fail(err error) {
 		return
 	}
 	r.failures++
-	r.retryAt = time.Now().Add(client.Backoff(r.failures))
+	r.retryAt = time.Now().Add(backoff.Pause(r.failures))
 	s.reroute.Raise()
 	// A change of leader fails once, and is not worth a line.
 	if (r.failures > 1 || !client.Refused(err)) && time.Since(s.warnedAt) > warnEvery {
@@ -114,7 +115,7 @@ func (r *reader) fail(err error) {
 
 // expire withdraws the confirmations that are not renewed, as when a connection hangs.
 func (s *source) expire() {
-	for client.Sleep(s.ctx, confirmationLife/6) {
+	for backoff.Sleep(s.ctx, confirmationLife/6) {
 		s.mu.Lock()
 		readers := slices.Clip(s.readers)
 		s.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 // describeEvery is how soon a sink notices that its topic has more partitions.
@@ -117,7 +118,7 @@ func (s *sink) pause(ctx context.Context, err error) error {
 		return client.Final(errCannotWrite("topic "+s.topic, err))
 	}
 	s.retries.note(err)
-	client.Sleep(ctx, client.Backoff(s.retries.failures))
+	backoff.Wait(ctx, s.retries.failures)
 	s.outbox.describe(ctx, s.client)
 	return ctx.Err()
 }

@@ -8,6 +8,8 @@ import (
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 // The kinds of coordinator.
@@ -38,7 +40,7 @@ func ask[Response kmsg.Response](ctx context.Context, co *coordinator, req kmsg.
 		if err == nil {
 			err = Code(read(resp))
 		}
-		if Is(err, kafkago.ConcurrentTransactions) && tries < 40 && Sleep(ctx, tries*busyPause) {
+		if Is(err, kafkago.ConcurrentTransactions) && tries < 40 && backoff.Sleep(ctx, tries*busyPause) {
 			continue
 		}
 		if err != nil {

@@ -3,11 +3,11 @@ package client
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
-	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 // The brokers' errors that callers tell apart.
@@ -62,26 +62,6 @@ func Is(err error, targets ...error) bool {
 	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
-// Backoff is the pause after a number of failures in a row: doubling up to a second, with jitter.
-func Backoff(failures int) time.Duration {
-	if failures == 0 {
-		return 0
-	}
-	pause := min(10*time.Millisecond<<min(failures, 7), time.Second)
-	return pause - rand.N(pause/4)
-}
-
-// Sleep pauses, and reports whether ctx is still alive.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
-}
-
 // Retry calls try until it succeeds, fails for good or ctx ends, and returns the last error that says why.
 func Retry(ctx context.Context, try func() error) error {
 	var last error
@@ -93,7 +73,7 @@ func Retry(ctx context.Context, try func() error) error {
 		if last == nil || ctx.Err() == nil {
 			last = err
 		}
-		if !Sleep(ctx, Backoff(failures)) {
+		if !backoff.Wait(ctx, failures) {
 			return last
 		}
 	}
