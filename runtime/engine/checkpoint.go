@@ -93,6 +93,15 @@ func (r *Run) settle() error {
 	return nil
 }
 
+// doneBy returns how far a step has got on every worker. They differ only while calls are in flight.
+func (r *Run) doneBy(l *link) eventtime.Time {
+	done := eventtime.Max
+	for _, w := range r.workers {
+		done = min(done, w.ports[l.index].Done())
+	}
+	return done
+}
+
 // eachWorker runs work for every worker while none is stepping: side by side, if the run is on goroutines.
 func (r *Run) eachWorker(work func(*Worker)) error {
 	failures := make([]error, len(r.workers))

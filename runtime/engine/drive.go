@@ -58,6 +58,7 @@ func (r *Run) Go(ctx context.Context) error {
 	d.check(d.coordinate(running))
 	stop()
 	reading.Wait()
+	r.calls.cancel()
 	defer context.AfterFunc(ctx, func() { d.countDown(giveUp) })()
 	if d.alive.Err() == nil {
 		d.check(d.finish())

@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
@@ -67,6 +64,7 @@ type link struct {
 	index    int
 	withheld eventtime.Time // it was added or reset when events up to this time had been read
 	shownAt  time.Time
+	backlog  backlog
 
 	mu         sync.Mutex
 	marks      []Progress // by sender
@@ -86,38 +84,6 @@ func (q *queue) moveTo(to *queue) {
 	clear(q.parcels)
 	q.parcels, q.rows = q.parcels[:0], 0
 }
-
-// A Port is one worker's end of a step's link.
-type Port struct {
-	// Row is the worker's current row: an operator reads it for rows that come, and sets it for rows that it makes.
-	Row *eventtime.Row
-
-	worker   *Worker
-	link     *link
-	operator Operator
-	feeds    []*feed // what the mark is made of
-	upstream []*Port
-
-	outgoing []queue // by receiver
-	incoming queue
-	news     atomic.Bool // the link has parcels or a new frontier
-	more     bool        // the operator has work left
-	frontier Progress
-	done     Progress
-	late     int64
-}
-
-// Attach makes op this worker's share of the step.
-func (p *Port) Attach(op Operator) { p.operator = op }
-
-// Workers returns the number of owners.
-func (p *Port) Workers() int { return len(p.outgoing) }
-
-// Index returns this worker's place among the owners.
-func (p *Port) Index() int { return p.worker.index }
-
-// Owner returns the worker that holds a key group's state.
-func (p *Port) Owner(group int) int { return int(p.worker.run.owners[group]) }
 
 // Send queues a parcel of so many rows. It leaves with the next mark.
 func (p *Port) Send(owner int, parcel Parcel, rows int) {
@@ -156,93 +122,6 @@ func (p *Port) Spare() (parcel Parcel) {
 	return parcel
 }
 
-// Due returns the W from which a timer set for t fires, and rows that it would have taken are late.
-func (p *Port) Due(t eventtime.Time) eventtime.Time {
-	if p.worker.run.Batch {
-		return eventtime.Max
-	}
-	return t
-}
-
-// TimerStamp returns the stamp of a row made for a key by a timer set for t.
-// It lies just below t, so the row reaches a window downstream before that one fires.
-func (p *Port) TimerStamp(t eventtime.Time, keyHash uint64) eventtime.Stamp {
-	return eventtime.Stamp{W: t - 1, Origin: eventtime.StepOrigin(p.link.index), Seq: int64(keyHash)}
-}
-
-// Done returns the watermark up to which the step's timers have fired, in this run or the one before.
-func (p *Port) Done() eventtime.Time { return p.done.Mark.W }
-
-// Progress returns what the operator's Advance last did.
-func (p *Port) Progress() Progress { return p.done }
-
-// Hold counts bytes of state that wait for the frontier to reach them, or no longer do. Past a limit, readers wait too.
-func (p *Port) Hold(bytes int) {
-	run := p.worker.run
-	if now := run.heldBytes.Add(int64(bytes)); now <= heldBytesLimit && now-int64(bytes) > heldBytesLimit {
-		run.wakeAll()
-	}
-}
-
-// Saves reports whether the run keeps checkpoints.
-func (p *Port) Saves() bool { return p.worker.run.Store != nil }
-
-// Missed returns the time up to which the step may have missed rows, so that a window from then or before may be partial.
-func (p *Port) Missed() eventtime.Time {
-	missed := p.link.withheld
-	for _, f := range p.feeds {
-		missed = max(missed, eventtime.Time(f.source.incomplete.Load()))
-	}
-	for _, up := range p.upstream {
-		t := up.Missed()
-		if windowed, ok := up.operator.(Windowed); ok && t != eventtime.Min {
-			_, t = windowed.Whole(t)
-		}
-		missed = max(missed, t.Add(up.link.Reach))
-	}
-	return missed
-}
-
-// LastWatermark returns the highest watermark that any partition of the step's sources had. It is for when all input has ended.
-func (p *Port) LastWatermark() eventtime.Time {
-	last := eventtime.Min
-	for _, f := range p.feeds {
-		for _, part := range f.source.partitions {
-			last = max(last, part.w)
-		}
-	}
-	for _, up := range p.upstream {
-		last = max(last, up.LastWatermark())
-	}
-	return last
-}
-
-// IsSkipped reports whether --skip names the record of an event that has waited in the checkpoint.
-func (p *Port) IsSkipped(stamp eventtime.Stamp) bool {
-	run := p.worker.run
-	if len(run.Skip) == 0 {
-		return false
-	}
-	from := run.partitionOf(stamp)
-	if from == nil || !slices.Contains(from.skips, stamp.Seq) {
-		return false
-	}
-	run.Log.Warn("dropping a stored event that --skip names", "stream", p.link.Name, "record", from.locate(stamp.Seq))
-	return true
-}
-
-// GiveUp returns the error for a part of the step's state that no longer fits, unless --reset allows dropping it.
-func (p *Port) GiveUp(cause string) error {
-	if run := p.worker.run; run.isReset(p.link.Name) {
-		run.Log.Warn("dropping a stored event", "stream", p.link.Name, "cause", cause)
-		return nil
-	}
-	return fmt.Errorf("%s.\nRun the job as it was until they are handled, or drop them with --reset %s", cause, p.link.Name)
-}
-
-// CountLate counts an event that came too late.
-func (p *Port) CountLate() { p.late++ }
-
 // publish sends this worker's parcels and its mark, and wakes those for whom that is news.
 func (p *Port) publish() {
 	mark := At(eventtime.End())
@@ -278,8 +157,7 @@ func (p *Port) send(mark Progress) {
 			p.worker.run.fullQueues.Add(1)
 		}
 		out.moveTo(in)
-		receiver.ports[l.index].news.Store(true)
-		receiver.wakeup.Raise()
+		receiver.ports[l.index].Wake()
 	}
 }
 

@@ -81,7 +81,7 @@ func (r *Run) manifest() *manifest {
 		m.Sources[s.Name] = saved
 	}
 	for _, p := range r.workers[0].ports {
-		m.Steps[p.link.Name] = savedStep{p.link.Layout, p.done.Mark.W, p.link.withheld}
+		m.Steps[p.link.Name] = savedStep{p.link.Layout, r.doneBy(p.link), p.link.withheld}
 	}
 	for _, s := range r.sinks[:len(r.graph.Sinks)] {
 		saved := savedSink{Form: s.form()}

@@ -15,7 +15,7 @@ import (
 
 // Open restores a graph's state, connects its sources and sinks and sets up its workers, ready to step.
 func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
-	r := &Run{Config: c, graph: g, attention: wake.New()}
+	r := &Run{Config: c, graph: g, attention: wake.New(), calls: newCalls(ctx)}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}

@@ -20,7 +20,8 @@ const heldBytesLimit = 32 << 20
 type lane struct {
 	worker     *Worker
 	partitions []*partition
-	peers      []*lane // the same sources on every worker, this one included; none if they feed no step
+	peers      []*lane    // the same sources on every worker, this one included; none if they feed no step
+	gates      []*backlog // of the steps that they feed
 
 	history   [leadBatches]eventtime.Time // low, at each of the last batches
 	batches   int
@@ -44,7 +45,7 @@ func (w *Worker) read() bool {
 		if p == nil {
 			continue
 		}
-		if l.isAhead(p) {
+		if l.isGated() || l.isAhead(p) {
 			held = true
 			continue
 		}
@@ -77,7 +78,7 @@ func (l *lane) laggard() (lowest *partition) {
 
 // isAhead measures the lead in the batches of whichever lane is denser, so that neither many events nor many windows pile up.
 func (l *lane) isAhead(p *partition) bool {
-	span, crowded := l.span.Load(), l.worker.run.heldBytes.Load() > heldBytesLimit
+	span, crowded := l.span.Load(), l.worker.run.isCrowded()
 	for _, peer := range l.peers {
 		low := &peer.low
 		if crowded {

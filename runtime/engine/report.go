@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/eventtime"
 )
 
-// A reporter logs late and invalid records as counts, so that a flood of them does not flood the log.
+// A reporter logs late, invalid and failed records as counts, so that a flood of them does not flood the log.
 type reporter struct {
 	quietUntil time.Time
 	reported   map[string]int64
@@ -36,11 +37,21 @@ func (p *reporter) warn(r *Run, last bool) {
 	for i, l := range r.links {
 		var late int64
 		for _, w := range r.workers {
-			late += w.ports[i].late
+			port := w.ports[i]
+			if late += port.late; port.failed > 0 { // on one worker at most
+				grown(l.Name+".failed", port.failed, "skipped events whose lookup failed", "latest", port.describeFailure())
+			}
 		}
 		grown(l.Name+".late", late, "late events; a larger watermark bound would take them")
 		p.firstWindow(r, r.workers[0].ports[i])
 	}
+}
+
+func (p *Port) describeFailure() string {
+	if from := p.worker.run.partitionOf(p.lastFailed); from != nil {
+		return fmt.Sprintf("%s: %v", from.locate(p.lastFailed.Seq), p.lastFailure)
+	}
+	return p.lastFailure.Error()
 }
 
 // firstWindow says where a step that has missed some of its input will start to write.

@@ -24,6 +24,7 @@ type Run struct {
 	workers    []*Worker
 	owners     [state.Groups]uint16
 	reporter   reporter
+	calls      *calls
 	ended      bool // the restored state had
 
 	// world is held shared by a worker while it steps, and exclusively to look at all of them at once.
@@ -84,6 +85,7 @@ func (r *Run) Conclude() error {
 
 // Close disconnects. After a failure it keeps the late and invalid records that led up to it.
 func (r *Run) Close() (err error) {
+	r.calls.cancel()
 	for _, s := range r.sources {
 		if s.input != nil {
 			err = errors.Join(err, s.input.Close())

@@ -133,7 +133,7 @@ func (w *Worker) step() (busy bool) {
 func (w *Worker) advance() bool {
 	for _, p := range slices.Backward(w.ports) {
 		w.firing = p
-		if p.advance() {
+		if !p.isGated() && p.advance() {
 			return true
 		}
 	}
@@ -187,10 +187,7 @@ func (w *Worker) explain(cause any) error {
 		err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
 	}
 	if w.firing != nil {
-		if p := w.run.partitionOf(w.Stamp); p != nil {
-			return p.blame(w.Stamp.Seq, fmt.Errorf("stream %s: %w", w.firing.link.Name, err))
-		}
-		return fmt.Errorf("stream %s: making the row for %s: %w", w.firing.link.Name, w.Time, err)
+		return w.firing.blame(err)
 	}
 	if b := &w.batch; b.Record != nil {
 		return b.partition.blame(b.Offset, err)

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// A backlog counts the events that a step has taken and works off at its own pace.
+// While it is full, all that feeds the step pauses. The step needs none of that to go on, so nothing deadlocks.
+type backlog struct {
+	size  atomic.Int64
+	limit int64
+}
+
+func (b *backlog) isFull() bool { return b.size.Load() > b.limit }
+
+func (b *backlog) isOpen() bool { return b.size.Load() > 0 }
+
+// LimitBacklog makes the readers and steps upstream pause while the step's backlog is above the limit.
+func (p *Port) LimitBacklog(limit int) {
+	p.link.backlog.limit = int64(limit)
+	p.gateInputs(&p.link.backlog)
+}
+
+func (p *Port) gateInputs(b *backlog) {
+	for _, f := range p.feeds {
+		if !slices.Contains(f.lane.gates, b) {
+			f.lane.gates = append(f.lane.gates, b)
+		}
+	}
+	for _, up := range p.upstream {
+		if !slices.Contains(up.gates, b) {
+			up.gates = append(up.gates, b)
+			up.gateInputs(b)
+		}
+	}
+}
+
+// AddBacklog counts events that the step has taken, or is done with.
+func (p *Port) AddBacklog(events int) {
+	b, run := &p.link.backlog, p.worker.run
+	size := b.size.Add(int64(events))
+	if before := size - int64(events); size <= b.limit && before > b.limit || size == 0 && before > 0 && run.isCrowded() {
+		run.wakeAll()
+	}
+}
+
+// isGated reports whether a step downstream can take no more.
+func (p *Port) isGated() bool { return slices.ContainsFunc(p.gates, (*backlog).isFull) }
+
+// isGated reports whether a step that the lane feeds can take no more. A short backlog may span much time,
+// so it also counts when too much state waits for the marks that it holds back.
+func (l *lane) isGated() bool {
+	return slices.ContainsFunc(l.gates, func(b *backlog) bool { return b.isFull() || b.isOpen() && l.worker.run.isCrowded() })
+}
+
+func (r *Run) isCrowded() bool { return r.heldBytes.Load() > heldBytesLimit }

@@ -1,0 +1,89 @@
+package lookup
+
+import (
+	"unsafe"
+
+	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+)
+
+// An event is one that waits for its row. Its bytes are never overwritten.
+type event struct {
+	eventtime.Row
+	key  string
+	body []byte
+}
+
+func (e *event) weight() int { return weight(len(e.key) + len(e.body)) }
+
+// weight counts something large as several, so that one limit bounds both numbers and memory.
+func weight(bytes int) int { return 1 + bytes/2048 }
+
+// A parcel is events on their way to the owner.
+type parcel struct {
+	events []event
+	weight int
+}
+
+// parcelWeight is about as many events as a parcel holds.
+const parcelWeight = 512
+
+// Size implements engine.Parcel.
+func (p *parcel) Size() int { return cap(p.events) * int(unsafe.Sizeof(event{})) }
+
+// Add queues the port's current row. The cache goes by the key.
+func (l *Lookup[In, T]) Add(key string, in *In) { l.add(l.keeper.Keep(key), l.encode(in)) }
+
+// AddUnkeyed is Add for a stream with no key. The cache goes by the whole event.
+func (l *Lookup[In, T]) AddUnkeyed(in *In) { l.add("", l.encode(in)) }
+
+func (l *Lookup[In, T]) encode(in *In) []byte {
+	l.writer.Bytes = l.writer.Bytes[:0]
+	if l.funcs.Code(&l.writer, in); l.writer.Err() != nil {
+		panic(l.writer.Err()) // from the user's own marshaler
+	}
+	return l.keeper.KeepBytes(l.writer.Bytes)
+}
+
+// cacheKey returns the key or, if there is none, the whole event.
+func (e *event) cacheKey() string {
+	if e.key == "" {
+		return engine.Text(e.body)
+	}
+	return e.key
+}
+
+func (l *Lookup[In, T]) add(key string, body []byte) {
+	if l.outgoing == nil {
+		var ok bool
+		if l.outgoing, ok = l.port.Spare().(*parcel); !ok {
+			l.outgoing = &parcel{}
+		}
+	}
+	p, e := l.outgoing, event{*l.port.Row, key, body}
+	if p.events, p.weight = append(p.events, e), p.weight+e.weight(); p.weight >= parcelWeight {
+		l.send()
+	}
+}
+
+func (l *Lookup[In, T]) send() {
+	if p := l.outgoing; p != nil {
+		l.port.AddBacklog(p.weight)
+		l.port.Send(l.port.Owner(l.group), p, 0) // the backlog limits them, and pauses only their own sources
+		l.outgoing = nil
+	}
+}
+
+// Flush implements engine.Operator.
+func (l *Lookup[In, T]) Flush(eventtime.Stamp) { l.send() }
+
+// Receive implements engine.Operator.
+func (l *Lookup[In, T]) Receive(received engine.Parcel) {
+	p := received.(*parcel)
+	for _, e := range p.events {
+		l.queue.push(e)
+	}
+	clear(p.events)
+	p.events, p.weight = p.events[:0], 0
+	l.port.Recycle(p)
+}
