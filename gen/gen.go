@@ -27,6 +27,8 @@ type Result struct {
 	Constructor string   // the function that the file exports
 	Job         *spec.Job
 	Sources     map[string]SourceInfo
+
+	plan *plan.Plan
 }
 
 // SourceInfo describes a source's records.
@@ -55,14 +57,17 @@ func Generate(dir string) (*Result, error) {
 		return nil, errors.Join(rendered(mistakes, dir), err)
 	}
 	checked := check.Check(job, pkg, &mistakes)
-	if name := r.Constructor; pkg.Types.Scope().Lookup(name) != nil {
-		mistakes.Add(job.Name.Mistake("the package already declares "+name+", which the generated file must", "rename the job or that declaration"))
+	for _, name := range r.exports() {
+		if pkg.Types.Scope().Lookup(name) != nil {
+			mistakes.Add(job.Name.Mistake("the package already declares "+name+", which the generated file must", "rename the job or that declaration"))
+		}
 	}
 	if len(mistakes) > 0 {
 		return nil, rendered(mistakes, dir)
 	}
 	r.describe(checked)
-	r.Code, err = emit.File(plan.New(checked))
+	r.plan = plan.New(checked)
+	r.Code, err = emit.File(r.plan)
 	return r, err
 }
 
@@ -80,8 +85,10 @@ func (r *Result) load(dir string, mistakes *diag.List) (*load.Package, error) {
 	for _, path := range append([]string{r.File}, r.Obsolete...) {
 		hidden = append(hidden, filepath.Join(abs, filepath.Base(path)))
 	}
-	return load.Dir(abs, hidden, []string{r.Constructor}, mistakes)
+	return load.Dir(abs, hidden, r.exports(), mistakes)
 }
+
+func (r *Result) exports() []string { return []string{r.Constructor, emit.JobType(r.Job.Name.Value)} }
 
 func (r *Result) describe(job *check.Job) {
 	r.Main, r.Sources = emit.HasMain(job.Package), map[string]SourceInfo{}

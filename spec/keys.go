@@ -76,7 +76,7 @@ func (p *parser) checkTime(s *Source) bool {
 	switch isTable := len(s.Table) > 0; {
 	case isTable && s.Time.IsSet():
 		p.mistakes.Add(s.Time.Mistake("a table has no time", "remove time; or, to join with the row that was current at each event's time, remove table and join with asof: true"))
-	case !isTable && !s.Time.IsSet():
+	case !isTable && !s.Time.IsSet() && s.Connector.Value != "go":
 		p.mistakes.Add(s.Name.Mistake("time is required", "add time: the field that holds the event time"))
 	default:
 		return true

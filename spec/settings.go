@@ -21,6 +21,10 @@ func (p *parser) setting(e entry, k *config.Key) {
 	if short := k.Short(); short != nil && e.value.Kind == yaml.ScalarNode {
 		e.path, k = config.Join(e.path, short.Name), short
 	}
+	if k.IsGroup() && len(k.Keys) == 0 && isPlain(e.value) && e.value.Value == "true" { // as in go: true
+		p.job.Settings = append(p.job.Settings, Setting{Path: e.path})
+		return
+	}
 	if k.IsGroup() {
 		before := len(p.job.Settings)
 		if readGroup[struct{}](p, e, nil, nil, k).broken && len(p.job.Settings) == before {

@@ -24,9 +24,20 @@ func main() {
 	NewHotListJob().Main()
 }
 
-// NewHotListJob returns the job hot_list, ready to run.
-func NewHotListJob() *job.Job {
-	return &job.Job{
+// HotListJob is the job hot_list. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type HotListJob struct {
+	*job.Job
+	Sources struct {
+		Actions *job.Source[Action]
+	}
+	Sinks struct {
+		Out *job.Sink[Hot]
+	}
+}
+
+// NewHotListJob returns the job, ready to run.
+func NewHotListJob() *HotListJob {
+	j := &HotListJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "hot_list",
 			Sources: []engine.Source{
@@ -36,7 +47,7 @@ func NewHotListJob() *job.Job {
 				{Name: "hot", Inputs: []string{"actions"}, Layout: "1b15946c8db08ba2", Previewed: true},
 			},
 			Sinks: []engine.Sink{
-				{Name: "out"},
+				{Name: "out", Inputs: []string{"hot"}},
 			},
 			Wire: wireHotList,
 		},
@@ -45,7 +56,10 @@ func NewHotListJob() *job.Job {
 			"sources.actions.watermark.bound": "10s",
 			"sinks.out.stdout":                "",
 		},
-	}
+	}}
+	j.Sources.Actions = job.NewSource[Action](j.Job, "actions", timeOfActions)
+	j.Sinks.Out = job.NewSink[Hot](j.Job, "out", nil)
+	return j
 }
 
 // hotListWorker runs every stream of the job on one of the engine's workers.
@@ -63,6 +77,9 @@ type hotListWorker struct {
 func wireHotList(base *engine.Worker) {
 	w := &hotListWorker{Worker: base}
 	w.OnBatch("actions", w.readActions)
+	engine.OnEvent(base, "actions", func(in *Action) {
+		w.toHot(in)
+	})
 	w.hotLateSink = engine.NewOutput(base, "hot.late", engine.Codec[Action]{JSON: appendAction})
 	w.hotTop = window.Top[Hot]{N: 2, Compare: compareHot, Row: &w.Row}
 	w.outSink = engine.NewOutput(base, "out", engine.Codec[Hot]{JSON: appendHot})
@@ -139,6 +156,10 @@ func (w *hotListWorker) fireHot(key string, acc *hotAcc, win stream.Window) {
 	out.Region = keyRegion
 	out.Product = keyProduct
 	w.hotTop.Offer(out.Region, key, out)
+}
+
+func timeOfActions(in *Action) eventtime.Time {
+	return eventtime.FromTime(in.At)
 }
 
 var actionFields = jsonwire.FieldsOf(func(v *Action) []jsonwire.Field {

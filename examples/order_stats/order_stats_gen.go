@@ -27,9 +27,20 @@ func main() {
 	NewOrderStatsJob().Main()
 }
 
-// NewOrderStatsJob returns the job order_stats, ready to run.
-func NewOrderStatsJob() *job.Job {
-	return &job.Job{
+// OrderStatsJob is the job order_stats. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type OrderStatsJob struct {
+	*job.Job
+	Sources struct {
+		Orders *job.Source[Order]
+	}
+	Sinks struct {
+		Db *job.Sink[CategoryStats]
+	}
+}
+
+// NewOrderStatsJob returns the job, ready to run.
+func NewOrderStatsJob() *OrderStatsJob {
+	j := &OrderStatsJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "order_stats",
 			Sources: []engine.Source{
@@ -39,7 +50,7 @@ func NewOrderStatsJob() *job.Job {
 				{Name: "stats", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true},
 			},
 			Sinks: []engine.Sink{
-				{Name: "db", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"stats"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "category", Type: connector.Text},
 						{Name: "window_end", Type: connector.Int},
@@ -57,7 +68,10 @@ func NewOrderStatsJob() *job.Job {
 			"sinks.db.mysql.dsn":             "${MYSQL_DSN}",
 			"sinks.db.mysql.table":           "category_order_stats",
 		},
-	}
+	}}
+	j.Sources.Orders = job.NewSource[Order](j.Job, "orders", timeOfOrders)
+	j.Sinks.Db = job.NewSink[CategoryStats](j.Job, "db", &job.Updates[CategoryStats]{Key: codeDbKey, Database: true})
+	return j
 }
 
 // orderStatsWorker runs every stream of the job on one of the engine's workers.
@@ -74,6 +88,9 @@ type orderStatsWorker struct {
 func wireOrderStats(base *engine.Worker) {
 	w := &orderStatsWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
+	engine.OnEvent(base, "orders", func(in *Order) {
+		w.toStats(in)
+	})
 	w.statsLateSink = engine.NewOutput(base, "stats.late", engine.Codec[Order]{JSON: appendOrder})
 	w.dbSink = engine.NewOutput(base, "db", engine.Codec[CategoryStats]{JSON: appendCategoryStats, Key: dbKey, Columns: dbColumns})
 	w.stats = window.NewFixed(w.Port("stats"), window.Tumbling{Size: time.Minute}, window.Options{}, window.Funcs[statsAcc]{
@@ -130,6 +147,15 @@ func (w *orderStatsWorker) fireStats(key string, acc *statsAcc, win stream.Windo
 	out.Amount = acc.amount.Result()
 	out.Category = key
 	w.dbSink.Put(out)
+}
+
+func timeOfOrders(in *Order) eventtime.Time {
+	return eventtime.FromInt(in.EventTime, time.Millisecond)
+}
+
+func codeDbKey(c *binwire.Coder, in *CategoryStats) {
+	binwire.String(c, &in.Category)
+	binwire.Int(c, &in.WindowEnd)
 }
 
 var orderFields = jsonwire.FieldsOf(func(v *Order) []jsonwire.Field {

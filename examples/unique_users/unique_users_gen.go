@@ -23,9 +23,21 @@ func main() {
 	NewUniqueUsersJob().Main()
 }
 
-// NewUniqueUsersJob returns the job unique_users, ready to run.
-func NewUniqueUsersJob() *job.Job {
-	return &job.Job{
+// UniqueUsersJob is the job unique_users. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type UniqueUsersJob struct {
+	*job.Job
+	Sources struct {
+		Views *job.Source[PageView]
+		Taps  *job.Source[Tap]
+	}
+	Sinks struct {
+		Out *job.Sink[Audience]
+	}
+}
+
+// NewUniqueUsersJob returns the job, ready to run.
+func NewUniqueUsersJob() *UniqueUsersJob {
+	j := &UniqueUsersJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "unique_users",
 			Sources: []engine.Source{
@@ -36,7 +48,7 @@ func NewUniqueUsersJob() *job.Job {
 				{Name: "audience", Inputs: []string{"views", "taps"}, Layout: "b0ec8c65d476e7fe", Previewed: true},
 			},
 			Sinks: []engine.Sink{
-				{Name: "out"},
+				{Name: "out", Inputs: []string{"audience"}},
 			},
 			Wire: wireUniqueUsers,
 		},
@@ -46,7 +58,11 @@ func NewUniqueUsersJob() *job.Job {
 			"sinks.out.stdout":        "",
 			"watermark.bound":         "30s",
 		},
-	}
+	}}
+	j.Sources.Views = job.NewSource[PageView](j.Job, "views", timeOfViews)
+	j.Sources.Taps = job.NewSource[Tap](j.Job, "taps", timeOfTaps)
+	j.Sinks.Out = job.NewSink[Audience](j.Job, "out", nil)
+	return j
 }
 
 // uniqueUsersWorker runs every stream of the job on one of the engine's workers.
@@ -67,7 +83,13 @@ type uniqueUsersWorker struct {
 func wireUniqueUsers(base *engine.Worker) {
 	w := &uniqueUsersWorker{Worker: base}
 	w.OnBatch("views", w.readViews)
+	engine.OnEvent(base, "views", func(in *PageView) {
+		w.toSite(in)
+	})
 	w.OnBatch("taps", w.readTaps)
+	engine.OnEvent(base, "taps", func(in *Tap) {
+		w.toApp(in)
+	})
 	w.audienceLateSink = engine.NewOutput(base, "audience.late", engine.Codec[Visit]{JSON: appendVisit})
 	w.outSink = engine.NewOutput(base, "out", engine.Codec[Audience]{JSON: appendAudience})
 	w.audience = window.NewFixed(w.Port("audience"), window.Tumbling{Size: 10 * time.Minute}, window.Options{Zone: zoneAsiaShanghai}, window.Funcs[audienceAcc]{
@@ -154,6 +176,14 @@ func (w *uniqueUsersWorker) fireAudience(key string, acc *audienceAcc, win strea
 	out.Users = agg.Narrow[int](acc.users.Result())
 	out.Visits = agg.Narrow[int](acc.visits.Result())
 	w.outSink.Put(out)
+}
+
+func timeOfViews(in *PageView) eventtime.Time {
+	return eventtime.FromTime(in.Time)
+}
+
+func timeOfTaps(in *Tap) eventtime.Time {
+	return eventtime.FromInt(in.TS, time.Millisecond)
 }
 
 var zoneAsiaShanghai = scalar.MustZone("Asia/Shanghai")

@@ -24,9 +24,20 @@ func main() {
 	NewUserSessionsJob().Main()
 }
 
-// NewUserSessionsJob returns the job user_sessions, ready to run.
-func NewUserSessionsJob() *job.Job {
-	return &job.Job{
+// UserSessionsJob is the job user_sessions. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type UserSessionsJob struct {
+	*job.Job
+	Sources struct {
+		Clicks *job.Source[Click]
+	}
+	Sinks struct {
+		Out *job.Sink[Session]
+	}
+}
+
+// NewUserSessionsJob returns the job, ready to run.
+func NewUserSessionsJob() *UserSessionsJob {
+	j := &UserSessionsJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "user_sessions",
 			Sources: []engine.Source{
@@ -36,7 +47,7 @@ func NewUserSessionsJob() *job.Job {
 				{Name: "sessions", Inputs: []string{"clicks"}, Layout: "136a534acfa14915"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "out"},
+				{Name: "out", Inputs: []string{"sessions"}},
 			},
 			Wire: wireUserSessions,
 		},
@@ -45,7 +56,10 @@ func NewUserSessionsJob() *job.Job {
 			"sources.clicks.watermark.bound": "10m",
 			"sinks.out.stdout":               "",
 		},
-	}
+	}}
+	j.Sources.Clicks = job.NewSource[Click](j.Job, "clicks", timeOfClicks)
+	j.Sinks.Out = job.NewSink[Session](j.Job, "out", nil)
+	return j
 }
 
 // userSessionsWorker runs every stream of the job on one of the engine's workers.
@@ -62,6 +76,9 @@ type userSessionsWorker struct {
 func wireUserSessions(base *engine.Worker) {
 	w := &userSessionsWorker{Worker: base}
 	w.OnBatch("clicks", w.readClicks)
+	engine.OnEvent(base, "clicks", func(in *Click) {
+		w.toSessions(in)
+	})
 	w.sessions = window.NewSessions(w.Port("sessions"), 15*time.Minute, window.Options{}, keyed.Events[Click]{Part: codeSessionsInput, Whole: codeClick, Layout: "d11b4f428c888445"}, window.SessionFuncs[Click, sessionsAcc]{
 		Funcs: window.Funcs[sessionsAcc]{
 			Merge: (*sessionsAcc).merge,
@@ -155,6 +172,10 @@ func (w *userSessionsWorker) fireSessions(key string, acc *sessionsAcc, win stre
 	out.UsedCart = acc.count.Result() > 0
 	out.User = key
 	w.outSink.Put(out)
+}
+
+func timeOfClicks(in *Click) eventtime.Time {
+	return eventtime.FromTime(in.At)
 }
 
 var clickFields = jsonwire.FieldsOf(func(v *Click) []jsonwire.Field {

@@ -42,6 +42,7 @@ type Checkpoint struct {
 type Source struct {
 	Kafka      *KafkaSource `config:"kafka,connector"`
 	File       *File        `config:"file,connector"`
+	Go         *struct{}    `config:"go,connector"`
 	Watermark  Watermark    `config:"watermark"`
 	MaxInvalid Share        `config:"max_invalid" default:"1%"`
 }
@@ -54,7 +55,7 @@ const ShareOf = 10_000
 
 // Watermark says how a source's event times become its watermark.
 type Watermark struct {
-	Bound       time.Duration `config:"bound,required"`
+	Bound       time.Duration `config:"bound,required,off"` // under off, events do not move it
 	Emit        string        `config:"emit" default:"on-periodic" oneof:"on-periodic,on-event"`
 	Interval    time.Duration `config:"interval,positive" default:"200ms"`
 	MaxFuture   time.Duration `config:"max_future,off" default:"1h"` // off is the longest duration
@@ -81,6 +82,7 @@ type Sink struct {
 	Stdout  *struct{}  `config:"stdout,connector"`
 	Kafka   *KafkaSink `config:"kafka,connector"`
 	MySQL   *Database  `config:"mysql,connector"`
+	Go      *struct{}  `config:"go,connector"`
 	Batch   Batch      `config:"batch"`
 	OnError string     `config:"on_error" default:"stop" oneof:"stop,skip"`
 }

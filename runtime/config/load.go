@@ -33,7 +33,22 @@ func (v Values) names(path string) []string {
 	return slices.Compact(names)
 }
 
-func (v Values) remove(path string) {
+// Uses reports whether the source or sink of that name has the connector.
+func (v Values) Uses(steps *Key, name, connector string) bool {
+	return v.has(Join(Join(steps.Name, name), connector))
+}
+
+// Swap replaces the connector of a source or sink with one setting of another, such as file.path.
+func (v Values) Swap(steps *Key, name, setting, value string) {
+	step := Join(steps.Name, name)
+	for _, connector := range steps.Connectors() {
+		v.Remove(Join(step, connector))
+	}
+	v[Join(step, setting)] = value
+}
+
+// Remove removes a setting, or a group of them.
+func (v Values) Remove(path string) {
 	maps.DeleteFunc(v, func(full, _ string) bool { return strings.HasPrefix(full+".", path+".") })
 }
 

@@ -77,7 +77,7 @@ func (l *loader) set(path, text string) *Mistake {
 	case !group.IsGroup():
 		l.values[path] = text
 	case text == "" && group.IsOptional() && !group.Connector:
-		l.values.remove(path)
+		l.values.Remove(path)
 	case group.Short() != nil:
 		l.values[Join(path, group.Short().Name)] = text
 	default:
@@ -115,10 +115,6 @@ func (l *loader) swapForFiles(flag, usage string, steps *Key, args []string) {
 			l.report(where, "it is given twice", "give one "+flag+" "+usage+" for each name")
 		}
 		swapped[name] = true
-		step := Join(steps.Name, name)
-		for _, connector := range steps.Connectors() {
-			l.values.remove(Join(step, connector))
-		}
-		l.values[step+".file.path"] = path
+		l.values.Swap(steps, name, "file.path", path)
 	}
 }

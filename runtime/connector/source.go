@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/eventtime"
 )
 
 const (
@@ -110,6 +111,10 @@ type Batch struct {
 	// Skipped is set in the first batch with records after some that the job will never read: a start in mid-topic,
 	// or a reset. Those were produced before this time, in Unix milliseconds.
 	Skipped int64
+	// Events, if set, has the value of each record, which then has no bytes.
+	Events []Event
+	// Watermark, if set, is one that the source vouches for after the records.
+	Watermark *eventtime.Time
 }
 
 // Room returns the most records that the batch takes.

@@ -38,18 +38,20 @@ type Batch struct {
 func (b *Batch) begin(p *partition) {
 	f, settings := p.feed, &p.feed.source.settings.Watermark
 	b.index, b.feed, b.partition, b.notes = 0, f, p, b.notes[:0]
-	b.bound, b.maxFuture = settings.Bound, settings.MaxFuture
+	b.bound, b.maxFuture = f.source.bound(), settings.MaxFuture
 	b.now = eventtime.FromTime(f.worker.run.Clock.Now())
 	b.earliest = eventtime.Min + eventtime.Time(b.bound)
 	b.watched = 1<<len(f.source.Watched) - 1
 	b.row.Stamp = eventtime.Stamp{Origin: p.origin}
-	if p.gap != eventtime.Min {
-		b.earliest = eventtime.Max // so that the first event is looked at
+	if p.gap != eventtime.Min || f.source.isManual() {
+		b.earliest = eventtime.Max // so that every event is looked at
+	}
+	if b.skipped = nil; b.raw.Events != nil {
+		return
 	}
 	if f.source.Keep {
 		b.detach()
 	}
-	b.skipped = nil
 	for _, offset := range p.skips {
 		if i := slices.IndexFunc(b.raw.Records, func(r connector.Record) bool { return r.Offset == offset }); i >= 0 && b.skipped[i] == nil {
 			if b.skipped == nil {
@@ -124,6 +126,9 @@ func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 	}
 	b.partition.latest = max(b.partition.latest, t)
 	b.noteLacking(seen)
+	if b.feed.source.isManual() {
+		trusted = eventtime.Min
+	}
 	b.take(t, trusted.Add(-b.bound))
 	return true
 }
@@ -171,6 +176,8 @@ func (b *Batch) checkTime(t, trusted eventtime.Time) error {
 func (b *Batch) Reject(reason error) {
 	if value, ok := b.skipped[b.index-1]; ok {
 		b.Value, reason = value, errSkipped
+	} else if b.raw.Events != nil {
+		b.Value = fmt.Appendf(nil, "%+v", b.raw.Events[b.index-1].Row)
 	}
 	p, raw := b.partition, bytes.TrimSuffix(b.Value, []byte("\r"))
 	if len(raw) > connector.MaxRecordBytes {

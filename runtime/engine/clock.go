@@ -96,7 +96,7 @@ func (s *source) raiseFloor(now eventtime.Time) {
 	if w := s.settings.Watermark; s.Proctime {
 		floor = now
 	} else if s.allIdle && w.Quiet == "close" {
-		floor = max(floor, now.Add(-w.Bound))
+		floor = max(floor, now.Add(-s.bound()))
 	}
 	for _, p := range s.partitions {
 		if (p.idle || s.Proctime) && p.w < floor {

@@ -48,6 +48,7 @@ func (r *Run) Go(ctx context.Context) error {
 	}
 	running, stop := context.WithCancel(d.alive)
 	defer context.AfterFunc(ctx, stop)()
+	context.AfterFunc(running, r.stopSources)
 	for _, w := range r.workers {
 		reading.Go(func() { d.work(running, w) })
 	}
@@ -58,8 +59,11 @@ func (r *Run) Go(ctx context.Context) error {
 	d.check(d.coordinate(running))
 	stop()
 	reading.Wait()
-	r.calls.cancel()
 	defer context.AfterFunc(ctx, func() { d.countDown(giveUp) })()
+	if d.alive.Err() == nil {
+		d.check(r.readRest(patient))
+	}
+	r.calls.cancel()
 	if d.alive.Err() == nil {
 		d.check(d.finish())
 	}

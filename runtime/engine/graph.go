@@ -33,6 +33,8 @@ type Source struct {
 	Proctime bool
 	// Table is set when its records are the current rows by some key. They have no time, and come before all events.
 	Table bool
+	// ValuesOnly is set when its events must come as Go values, since no record holds their time.
+	ValuesOnly bool
 }
 
 // A Step is a stream that holds state, so that its rows must meet by key.
@@ -57,6 +59,8 @@ type Sink struct {
 	Name  string
 	Open  connector.OpenSink
 	Table connector.Table // if it is no file
+	// Inputs are as for a Step.
+	Inputs []string
 }
 
 // Config is what differs from one run of a graph to the next.
@@ -72,7 +76,7 @@ type Config struct {
 	Clock    Clock
 	Log      *slog.Logger
 	// Aside returns the place for the late or invalid records that nothing in the job reads.
-	Aside func(name string) connector.Appender
+	Aside func(name string) connector.Sink
 }
 
 // A Skip names a record to make invalid.

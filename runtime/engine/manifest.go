@@ -76,7 +76,7 @@ func (r *Run) manifest() *manifest {
 		saved := savedSource{Partitions: map[string]savedPartition{}, Latest: s.latest, Incomplete: eventtime.Time(s.incomplete.Load()), Tally: s.quality.tally}
 		for _, p := range s.partitions {
 			saved.Partitions[p.Name] = savedPartition{p.reader.Position(), p.w, p.gap, p.sealed || p.status == connector.Finished}
-			saved.Latest = max(saved.Latest, p.latest, p.w.Add(s.settings.Watermark.Bound))
+			saved.Latest = max(saved.Latest, p.latest, p.w.Add(s.bound()))
 		}
 		m.Sources[s.Name] = saved
 	}

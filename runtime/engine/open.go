@@ -99,7 +99,7 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
 	var skipped connector.Appender
 	if settings.OnError == "skip" {
-		skipped = r.Aside(def.Name + ".skipped")
+		skipped = r.Aside(def.Name + ".skipped").(connector.Appender)
 		// It is synced at once, since the row then counts as delivered.
 		env.Skip = func(line []byte) error { return errors.Join(skipped.Append(line), skipped.Sync()) }
 	}
@@ -142,6 +142,11 @@ func (r *Run) wire() {
 	var shares []uint16
 	for i, w := range r.workers {
 		r.graph.Wire(w)
+		for _, s := range r.sinks[:len(r.graph.Sinks)] {
+			if s.taker != nil {
+				w.addHerald(s)
+			}
+		}
 		for _, f := range w.feeds {
 			if f.onInvalid == nil {
 				f.onInvalid = NewOutput(w, f.source.Name+".invalid", Codec[stream.Invalid]{JSON: appendInvalid}).Put
@@ -161,17 +166,23 @@ func (r *Run) wire() {
 
 func (w *Worker) newPort(l *link, workers int) *Port {
 	p := &Port{Row: &w.Row, worker: w, link: l, outgoing: make([]queue, workers), frontier: l.frontier, done: l.frontier}
-	for _, f := range w.feeds {
-		if slices.Contains(l.Inputs, f.source.Name) {
-			p.feeds = append(p.feeds, f)
-		}
-	}
-	for _, up := range w.ports {
-		if slices.Contains(l.Inputs, up.link.Name) {
-			p.upstream = append(p.upstream, up)
-		}
-	}
+	p.feeds, p.upstream = w.inputs(l.Inputs)
 	return p
+}
+
+// inputs returns the worker's shares of the named sources and steps.
+func (w *Worker) inputs(names []string) (feeds []*feed, ports []*Port) {
+	for _, f := range w.feeds {
+		if slices.Contains(names, f.source.Name) {
+			feeds = append(feeds, f)
+		}
+	}
+	for _, p := range w.ports {
+		if slices.Contains(names, p.link.Name) {
+			ports = append(ports, p)
+		}
+	}
+	return feeds, ports
 }
 
 // layLanes gives sources that meet in a step, however far downstream, one lane on each worker.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
@@ -34,6 +35,7 @@ type outlet struct {
 	sink   *sink
 	buffer []byte
 	rows   int64
+	key    binwire.Coder // for a taker
 }
 
 const outletBytes = 64 << 10
@@ -61,6 +63,10 @@ func (r *Run) sinkOrAside(name string) *sink {
 func (o *Output[T]) Put(row *T) {
 	w := o.worker
 	if w.Preview && !o.sink.traits.Database {
+		return
+	}
+	if o.sink.taker != nil {
+		o.give(row)
 		return
 	}
 	if o.sink.appender != nil {
@@ -113,6 +119,16 @@ func (o *Output[T]) show(row *T) {
 	w.shown = connector.AppendRow(w.shown, connector.Row{Key: o.sink.tag, Value: w.scratch})
 }
 
+// remove deletes a row, given what was noted when it was shown.
+func (o *outlet) remove(noted []byte) {
+	if taker := o.sink.taker; taker != nil {
+		fail(o.sink.blame(taker.Delete(noted, o.worker.Time)))
+	} else {
+		o.buffer = append(o.buffer, noted...)
+	}
+	o.added()
+}
+
 func (o *outlet) added() {
 	if o.rows++; len(o.buffer) >= outletBytes {
 		fail(o.flush())
@@ -134,6 +150,9 @@ func (o *outlet) flush() error {
 func (w *Worker) flushOutlets() {
 	for _, o := range w.outlets {
 		fail(o.flush())
+	}
+	for _, h := range w.heralds {
+		fail(h.tell(w))
 	}
 }
 

@@ -58,6 +58,21 @@ func (r *Run) wakeAll() {
 	}
 }
 
+// Settle steps the workers until they have nothing to do and no call is in flight. It is for a run that is not on goroutines.
+func (r *Run) Settle(ctx context.Context) error {
+	for again := true; again || r.Await(ctx); {
+		again = false
+		for _, w := range r.workers {
+			busy, err := w.Step()
+			if err != nil {
+				return err
+			}
+			again = again || busy
+		}
+	}
+	return nil
+}
+
 // Checkpoint takes a snapshot and commits it. No worker may be stepping.
 func (r *Run) Checkpoint(ctx context.Context) error {
 	snap, err := r.Snapshot()

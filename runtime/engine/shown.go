@@ -42,8 +42,7 @@ func (p *Port) Replace(old Shown) Shown {
 		}
 		for _, o := range w.outlets {
 			if string(o.sink.tag) == string(row.Key) {
-				o.buffer = append(o.buffer, row.Value...)
-				o.added()
+				o.remove(row.Value)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
@@ -17,8 +18,9 @@ const outboxLimit = 2 << 20
 type sink struct {
 	Sink
 	run      *Run
-	appender connector.Appender // one of these two is set
+	appender connector.Appender // one of these three is set
 	writer   connector.Writer
+	taker    connector.Taker
 	traits   connector.Traits
 	skipped  connector.Appender // under on_error: skip, keeps what the writer never accepts
 	tag      []byte             // its name and the form of its rows, which --out may change between runs
@@ -29,6 +31,7 @@ type sink struct {
 	queue     []delivery     // wait for the writer
 	delivered []uint64       // checkpoints whose stored rows can go
 	arrived   wake.Signal
+	marks     []eventtime.Time // for the taker, by worker
 }
 
 // A delivery is the rows of one checkpoint.
@@ -39,15 +42,14 @@ type delivery struct {
 }
 
 func (r *Run) newSink(def Sink, output connector.Sink) *sink {
-	s := &sink{Sink: def, run: r, arrived: wake.New()}
-	if s.writer, _ = output.(connector.Writer); s.writer != nil {
-		s.traits = s.writer.Traits()
-	} else {
+	s := &sink{Sink: def, run: r, arrived: wake.New(), tag: []byte(def.Name)}
+	switch output := output.(type) {
+	case connector.Writer:
+		s.writer, s.traits, s.tag = output, output.Traits(), append(s.tag, '/')
+	case connector.Taker:
+		s.taker, s.traits, s.tag = output, output.Traits(), append(s.tag, "/go"...)
+	default:
 		s.appender = output.(connector.Appender)
-	}
-	s.tag = []byte(s.Name)
-	if s.writer != nil {
-		s.tag = append(s.tag, '/')
 	}
 	r.sinks = append(r.sinks, s)
 	return s
@@ -158,6 +160,9 @@ func (s *sink) close() error {
 			err = errors.Join(err, s.skipped.Close())
 		}
 		return s.blame(err)
+	}
+	if s.taker != nil {
+		return s.blame(s.taker.Close())
 	}
 	return s.blame(s.appender.Close())
 }

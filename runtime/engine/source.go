@@ -36,6 +36,7 @@ type feed struct {
 	partitions []*partition
 	records    []connector.Record // its own, so that no other connector leaves fields set in them
 	loop       func(*Batch)
+	eventLoop  func(*Batch) // for records that come as Go values
 	onInvalid  func(*stream.Invalid)
 
 	onTombstone []func(recordKey []byte)
@@ -91,14 +92,22 @@ func (f *feed) poll(p *partition) {
 		run.changed.Store(true)
 	}
 	p.ready.Store(true)
-	p.hasRead = p.hasRead || len(b.raw.Records) > 0
+	p.hasRead = p.hasRead || len(b.raw.Records) > 0 || b.raw.Watermark != nil
 	if b.raw.Skipped != 0 && !p.idle && !f.source.Table {
 		p.gap = eventtime.FromInt(b.raw.Skipped, time.Millisecond)
 	}
 	b.begin(p)
 	before := p.w
-	f.loop(b)
-	p.fit(len(b.raw.Records), before)
+	if b.raw.Events != nil {
+		f.eventLoop(b)
+	} else if len(b.raw.Records) > 0 {
+		f.loop(b)
+	}
+	if b.raw.Watermark != nil {
+		p.w = max(p.w, *b.raw.Watermark)
+	} else {
+		p.fit(len(b.raw.Records), before)
+	}
 	b.Record = nil
 	fail(f.source.quality.judge(b))
 	if n := len(b.raw.Records); n > 0 {
@@ -115,6 +124,17 @@ func (f *feed) pollSealed(status connector.Status, b *Batch) (connector.Status, 
 		return connector.Finished, nil
 	}
 	return status, nil
+}
+
+// isManual reports whether only the source's own word moves its watermark, and its events do not.
+func (s *source) isManual() bool { return s.settings.Watermark.Bound == noLimit }
+
+// bound returns how far the watermark stays behind the events that move it.
+func (s *source) bound() time.Duration {
+	if s.isManual() {
+		return 0
+	}
+	return s.settings.Watermark.Bound
 }
 
 // miss notes that events up to t may have been passed over.

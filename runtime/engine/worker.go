@@ -31,6 +31,7 @@ type Worker struct {
 	lanes   []*lane
 	ports   []*Port // by step
 	outlets []*outlet
+	heralds []*herald
 	batch   Batch
 	saver   Saver
 

@@ -31,6 +31,7 @@ func (j *Job) Main() {
 
 // Command runs a command line, and returns its exit status: 1 if the job failed, 2 if the line is wrong.
 func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	j.commanded = true
 	flags := j.flags()
 	usage := fmt.Sprintf("Usage:\n  %s run [flags]     run the job\n  %[1]s check [flags]   test its connections, topics, tables and state, changing nothing\n\n%s", j.Graph.Name, flags.FlagUsages())
 	err := flags.Parse(args)

@@ -25,7 +25,7 @@ type probes struct {
 func (j *Job) serve(c engine.Config) (*probes, error) {
 	p := &probes{}
 	address := cmp.Or(j.Options.HTTP, c.Settings.HTTP)
-	if address == "off" || address == "" && j.ends(c) {
+	if address == "off" || address == "" && (j.ends(c) || !j.commanded) {
 		return p, nil
 	}
 	listener, err := net.Listen("tcp", cmp.Or(address, defaultAddress))

@@ -10,11 +10,14 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/file"
 	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/internal/inproc"
 	"github.com/streamgen/streamgen/runtime/state"
 )
 
@@ -27,6 +30,11 @@ type Job struct {
 	Graph    engine.Graph
 	Settings config.Values
 	Options  Options
+
+	handles   *inproc.Handles
+	commanded bool // it runs a command line, and so is the whole process
+	alone     bool
+	started   atomic.Bool
 }
 
 // Options are the flags of the run command.
@@ -45,12 +53,22 @@ type Options struct {
 	Log   *slog.Logger     // by default, text on standard error
 	Clock engine.Clock     // by default, the machine's
 	Store checkpoint.Store // by default, Pebble in the state folder
+	// Aside returns the place for the records of a stream such as NAME.late that nothing reads. By default it is a file.
+	Aside func(name string) connector.Sink
 }
 
 // Run runs the job until its input ends, it fails, or ctx is done, which is not an error.
+// A job with a go source runs only once.
 func (j *Job) Run(ctx context.Context) (err error) {
+	if j.started.Swap(true) && j.hasGoSource() {
+		return errors.New("the job has a go source, so it runs only once; make a new one")
+	}
+	defer func() { err = errors.Join(err, j.stopSources()) }()
 	c, err := j.configure()
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(j.checkHandles(c), j.startSources(c)); err != nil {
 		return err
 	}
 	probes, err := j.serve(c)
@@ -109,7 +127,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 	}
 	c.Settings.Parallelism = min(cmp.Or(o.Parallelism, c.Settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
 	c.Skip, err = j.skips()
-	return c, errors.Join(err, j.checkResets(), checkFiles(c.Settings))
+	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings))
 }
 
 // ends reports whether the run's input does.
@@ -124,17 +142,21 @@ func (j *Job) open(ctx context.Context, c engine.Config) (*engine.Run, error) {
 	return engine.Open(ctx, j.connected(c.Settings), c)
 }
 
-// connected returns the graph with files wherever the settings ask for them.
+// connected returns the graph with files and Go code wherever the settings ask for them.
 func (j *Job) connected(settings *config.Job) engine.Graph {
 	g := j.Graph
 	g.Sources, g.Sinks = slices.Clone(g.Sources), slices.Clone(g.Sinks)
 	for i, s := range g.Sources {
 		if settings.Sources[s.Name].File != nil {
 			g.Sources[i].Open = file.OpenSource
+		} else if s.Open == nil {
+			g.Sources[i].Open = j.Handles().Sources[s.Name].Open
 		}
 	}
 	for i, s := range g.Sinks {
-		if sink := settings.Sinks[s.Name]; sink.File != nil || s.Open == nil {
+		if sink := settings.Sinks[s.Name]; sink.Go != nil && s.Open == nil {
+			g.Sinks[i].Open = j.Handles().Sinks[s.Name].Open
+		} else if sink.File != nil || s.Open == nil {
 			g.Sinks[i].Open = file.OpenSink
 		}
 	}

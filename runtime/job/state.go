@@ -20,6 +20,9 @@ func (j *Job) stateDir(c engine.Config) string {
 	if o := j.Options; o.State != "" || o.Store != nil || j.ends(c) || len(o.In)+len(o.Out) > 0 {
 		return o.State
 	}
+	if j.isSelfContained(c) {
+		return c.Settings.State.Dir
+	}
 	return cmp.Or(c.Settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
 }
 
@@ -32,7 +35,9 @@ func (j *Job) openState(c *engine.Config) error {
 		}
 		return dir, os.MkdirAll(dir, 0o700)
 	})
-	c.Aside = func(name string) connector.Appender { return &file.Aside{Name: name, Dir: asideDir, Log: log} }
+	if c.Aside = j.Options.Aside; c.Aside == nil {
+		c.Aside = func(name string) connector.Sink { return &file.Aside{Name: name, Dir: asideDir, Log: log} }
+	}
 	if c.Store = j.Options.Store; dir == "" || c.Store != nil {
 		return nil
 	}

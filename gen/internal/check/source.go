@@ -12,7 +12,7 @@ func (c *checker) source(s *Source) {
 		return
 	}
 	c.job.Shapes.CheckRecord(c.job.Shapes.Of(s.Out.Type))
-	if c.table(s); s.Spec.IsProctime() || len(s.Spec.Table) > 0 {
+	if c.table(s); !s.IsTimed() || !s.Spec.Time.IsSet() {
 		return
 	}
 	t := c.parse(s.Spec.Time, scope{row: s.Out.Type})
@@ -22,11 +22,11 @@ func (c *checker) source(s *Source) {
 	e := s.Time
 	elem, _ := Deref(e.Type)
 	switch {
-	case e.Bare != nil && c.job.Shapes.FieldOf(e.Bare.Last()) == nil:
+	case e.Bare != nil && c.job.Shapes.FieldOf(e.Bare.Last()) == nil && !s.IsGo():
 		t.blame(t.root, e.Bare.String()+" is never read from a record", `export the field, and drop any json:"-"`)
 	case IsTime(e.Type) || IsTime(elem) && e.Bare != nil:
 	case e.Bare != nil && Is(elem, IsNumber):
-		tag := c.job.Shapes.TagOf(e.Bare.Last())
+		tag := c.job.Shapes.TagAt(s.Out.Type, e.Bare)
 		if s.TimeUnit = tag.Unit; tag.Meta == "timestamp" {
 			s.TimeUnit = cmp.Or(tag.Unit, time.Millisecond)
 		}
@@ -78,7 +78,7 @@ func areDecoded(feeds []*Feed) bool {
 		if s := f.Stream; s != nil {
 			return f == s.Out && s.Spec.Type.IsSet() || !areDecoded(s.From)
 		}
-		return f != f.Source.Out
+		return f != f.Source.Out || f.Source.IsGo()
 	})
 }
 

@@ -52,7 +52,7 @@ type emitter struct {
 func File(p *plan.Plan) ([]byte, error) {
 	file := jen.NewFilePathName(p.Package.Path(), p.Package.Name())
 	file.HeaderComment(Header)
-	n := names.New(file, p.Package, append(declaredInExprs(p), Constructor(p.Spec.Name.Value), "main", "init")...)
+	n := names.New(file, p.Package, append(declaredInExprs(p), Constructor(p.Spec.Name.Value), JobType(p.Spec.Name.Value), "main", "init")...)
 	e := &emitter{
 		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),

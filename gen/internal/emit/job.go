@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -18,19 +19,26 @@ func (e *emitter) job() *jen.Statement {
 
 	code := jen.Const().Id("_").Op("=").Add(e.rt("job", "GeneratedForV1")).Line().Line()
 	if HasMain(e.Package) {
-		code.Func().Id("main").Params().Block(jen.Id(constructor).Call().Dot("Main").Call()).Line().Line()
+		job := jen.Id(constructor).Call()
+		if slices.ContainsFunc(e.Sources, (*check.Source).IsGo) {
+			job.Dot("Alone").Call()
+		}
+		code.Func().Id("main").Params().Block(job.Dot("Main").Call()).Line().Line()
 	}
 	var settings []jen.Code
 	for _, s := range e.Spec.Settings {
 		settings = append(settings, jen.Lit(s.Path).Op(":").Lit(s.Value))
 	}
-	code.Commentf("%s returns the job %s, ready to run.", constructor, name).Line().
-		Func().Id(constructor).Params().Op("*").Add(e.rt("job", "Job")).Block(
-		jen.Return(jen.Op("&").Add(e.rt("job", "Job"), lines(
-			keyed("Graph", e.rt("engine", "Graph").Add(lines(append(e.graph(), keyed("Wire", jen.Id(wire)))...))),
-			keyed("Settings", e.rt("config", "Values").Add(lines(settings...))),
-		))),
-	).Line().Line()
+	typ, j := JobType(name), e.local("j")
+	handles, setup := e.handles()
+	code.Commentf("%s is the job %s. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.", typ, name).Line().
+		Type().Id(typ).Struct(append([]jen.Code{jen.Op("*").Add(e.rt("job", "Job"))}, handles...)...).Line().Line()
+	create := jen.Add(j).Op(":=").Op("&").Id(typ).Values(keyed("Job", jen.Op("&").Add(e.rt("job", "Job"), lines(
+		keyed("Graph", e.rt("engine", "Graph").Add(lines(append(e.graph(), keyed("Wire", jen.Id(wire)))...))),
+		keyed("Settings", e.rt("config", "Values").Add(lines(settings...))),
+	))))
+	code.Commentf("%s returns the job, ready to run.", constructor).Line().
+		Func().Id(constructor).Params().Op("*").Id(typ).Block(slices.Concat([]jen.Code{create}, setup, []jen.Code{jen.Return(j)})...).Line().Line()
 
 	worker := jen.Op("*").Add(e.rt("engine", "Worker"))
 	code.Commentf("%s runs every stream of the job on one of the engine's workers.", e.worker).Line().
@@ -73,8 +81,10 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 	}
 	if len(s.Table) > 0 {
 		def = append(def, keyed("Table", jen.True()))
-	} else if s.Time == nil {
+	} else if !s.IsTimed() {
 		def = append(def, keyed("Proctime", jen.True()))
+	} else if e.IsValuesOnly(s) {
+		def = append(def, keyed("ValuesOnly", jen.True()))
 	}
 	return jen.Values(def...)
 }
@@ -104,9 +114,9 @@ func (e *emitter) wireName(path check.Path) (name string) {
 	return name[1:]
 }
 
-// opener links a connector in. Package job brings files and the standard streams itself.
+// opener links a connector in. Package job brings files, the standard streams and go itself.
 func (e *emitter) opener(connector, function string) jen.Code {
-	if connector == "file" || connector == "stdout" {
+	if connector == "file" || connector == "stdout" || connector == "go" {
 		return jen.Null()
 	}
 	return keyed("Open", e.rt("connector/"+connector, function))

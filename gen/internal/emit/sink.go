@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/plan"
 	"github.com/streamgen/streamgen/gen/internal/rowgen"
 )
 
@@ -36,7 +37,7 @@ func (e *emitter) output(name string, t types.Type, forms ...jen.Code) *jen.Stat
 }
 
 func (e *emitter) sinkDef(s *check.Sink) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink")}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink"), keyed("Inputs", stringList(plan.SinkInputs(s)))}
 	if s.IsDatabase() {
 		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key)))
 	} else if s.IsStore() && len(s.Key) > 0 {

@@ -14,8 +14,23 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/shape"
 )
 
-// source declares the loop over a batch of the source's records.
+// source wires in all that a source gives: records, Go values and invalid records.
 func (e *emitter) source(s *check.Source) {
+	name, in := s.Out.Name, e.local("in")
+	forward := e.forward(s.Out, in)
+	if !e.IsValuesOnly(s) {
+		e.decodeLoop(s, forward)
+	}
+	e.wiring = append(e.wiring, e.rt("engine", "OnEvent").Call(e.local("base"), jen.Lit(name), jen.Func().Params(e.param("in", s.Out.Type)).Block(forward...)))
+	if s.Invalid.IsRead() {
+		reject := e.members.Global(methodName("reject", name))
+		e.method(reject, "takes a row of "+s.Invalid.Name+".", []jen.Code{e.param("in", s.Invalid.Type)}, e.forward(s.Invalid, in))
+		e.wiring = append(e.wiring, e.w("OnInvalid").Call(jen.Lit(name), e.w(reject)))
+	}
+}
+
+// decodeLoop declares the loop over a batch of the source's records.
+func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	name, wire := s.Out.Name, e.Shapes.Of(s.Out.Type)
 	options := jsongen.Options{Keep: e.Kept[s.Out]}
 	for _, path := range s.TimeFields {
@@ -48,19 +63,13 @@ func (e *emitter) source(s *check.Source) {
 		accept = jen.Add(b).Dot("Accept").Call(e.eventTime(s), seen)
 	}
 	if s.Out.IsRead() {
-		accept = jen.If(accept).Block(e.forward(s.Out, in)...)
+		accept = jen.If(accept).Block(forward...)
 	}
 	read := e.members.Global(methodName("read", name))
 	e.method(read, "decodes a batch of sources."+name+". Its strings borrow from the batch.",
 		[]jen.Code{jen.Add(b).Op("*").Add(e.rt("engine", "Batch"))},
 		[]jen.Code{jen.Add(in).Op(":=").Op("&").Add(e.w(row)), jen.For(jen.Add(b).Dot("Next").Call()).Block(append(body, accept)...)})
 	e.wiring = append(e.wiring, e.w("OnBatch").Call(jen.Lit(name), e.w(read)))
-
-	if s.Invalid.IsRead() {
-		reject := e.members.Global(methodName("reject", name))
-		e.method(reject, "takes a row of "+s.Invalid.Name+".", []jen.Code{e.param("in", s.Invalid.Type)}, e.forward(s.Invalid, in))
-		e.wiring = append(e.wiring, e.w("OnInvalid").Call(jen.Lit(name), e.w(reject)))
-	}
 }
 
 func (e *emitter) eventTime(s *check.Source) jen.Code {

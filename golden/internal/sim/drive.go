@@ -109,7 +109,7 @@ func (d *driver) meanwhile(ctx context.Context, stalled bool) (err error) {
 // Pass lets a live run do all that it can while the clock moves on, in ticks of 100 ms, and then takes a checkpoint.
 func (w *World) Pass(ctx context.Context, run *engine.Run, d time.Duration) error {
 	for end := w.Clock.Time.Add(d); ; w.Clock.Time = w.Clock.Time.Add(100 * time.Millisecond) {
-		if err := errors.Join(run.Discover(ctx), settle(run), run.Tick(), settle(run)); err != nil {
+		if err := errors.Join(run.Discover(ctx), run.Settle(ctx), run.Tick(), run.Settle(ctx)); err != nil {
 			return err
 		}
 		if !w.Clock.Time.Before(end) {
@@ -120,18 +120,4 @@ func (w *World) Pass(ctx context.Context, run *engine.Run, d time.Duration) erro
 		return err
 	}
 	return run.Deliver(ctx)
-}
-
-func settle(run *engine.Run) error {
-	for again := true; again; {
-		again = false
-		for _, worker := range run.Workers() {
-			busy, err := worker.Step()
-			if err != nil {
-				return err
-			}
-			again = again || busy
-		}
-	}
-	return nil
 }

@@ -21,11 +21,11 @@ type Script struct {
 }
 
 // NewScript connects a job to a new world, in which each source has one partition. Restart starts it.
-func NewScript(t *testing.T, j *job.Job, set ...string) *Script {
+func NewScript(t *testing.T, j job.Generated, set ...string) *Script {
 	s := &Script{T: t, World: New(1)}
 	s.Job = s.Connect(j)
-	j.Options.Set = set
-	for _, source := range j.Graph.Sources {
+	s.Job.Options.Set = set
+	for _, source := range s.Job.Graph.Sources {
 		s.Partition(source.Name, 0)
 	}
 	return s

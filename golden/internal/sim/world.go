@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/streamgen/streamgen/runtime/checkpoint/memory"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/job"
@@ -21,7 +22,7 @@ type World struct {
 	Inputs map[string][]*Partition             // by source
 	Output map[string][]byte                   // by sink: the lines of a file, or the values on a topic
 	Tables map[string]map[string]connector.Row // by sink, then key
-	Store  Store
+	Store  memory.Store
 	Clock  Clock
 	Log    bytes.Buffer
 	// Whole makes readers give full batches and never keep the job waiting.
@@ -74,9 +75,11 @@ func (w *World) Partition(source string, number int) *Partition {
 }
 
 // Connect swaps a job's connectors and clock for the world's.
-func (w *World) Connect(j *job.Job) *job.Job {
+func (w *World) Connect(generated job.Generated) *job.Job {
+	j := generated.Base()
 	j.Options.Clock, j.Options.Log = &w.Clock, slog.New(slog.NewTextHandler(&w.Log, nil))
 	j.Options.Store, j.Options.HTTP = &w.Store, "off"
+	j.Options.Aside = func(name string) connector.Sink { return file{sink{w, name}} }
 	for i := range j.Graph.Sources {
 		j.Graph.Sources[i].Open = func(_ context.Context, _ *config.Source, env connector.Env) (connector.Source, error) {
 			return source{w, env}, nil

@@ -23,9 +23,23 @@ import (
 
 const _ = job.GeneratedForV1
 
-// NewAggregatesJob returns the job aggregates, ready to run.
-func NewAggregatesJob() *job.Job {
-	return &job.Job{
+// AggregatesJob is the job aggregates. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type AggregatesJob struct {
+	*job.Job
+	Sources struct {
+		Visits *job.Source[Visit]
+	}
+	Sinks struct {
+		Sliding    *job.Sink[Row]
+		Patient    *job.Sink[Row]
+		Cumulative *job.Sink[Row]
+		Running    *job.Sink[Row]
+	}
+}
+
+// NewAggregatesJob returns the job, ready to run.
+func NewAggregatesJob() *AggregatesJob {
+	j := &AggregatesJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "aggregates",
 			Sources: []engine.Source{
@@ -38,10 +52,10 @@ func NewAggregatesJob() *job.Job {
 				{Name: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "sliding"},
-				{Name: "patient"},
-				{Name: "cumulative"},
-				{Name: "running"},
+				{Name: "sliding", Inputs: []string{"sliding"}},
+				{Name: "patient", Inputs: []string{"patient"}},
+				{Name: "cumulative", Inputs: []string{"cumulative"}},
+				{Name: "running", Inputs: []string{"running"}},
 			},
 			Wire: wireAggregates,
 		},
@@ -54,7 +68,13 @@ func NewAggregatesJob() *job.Job {
 			"sinks.cumulative.stdout":        "",
 			"sinks.running.stdout":           "",
 		},
-	}
+	}}
+	j.Sources.Visits = job.NewSource[Visit](j.Job, "visits", timeOfVisits)
+	j.Sinks.Sliding = job.NewSink[Row](j.Job, "sliding", nil)
+	j.Sinks.Patient = job.NewSink[Row](j.Job, "patient", nil)
+	j.Sinks.Cumulative = job.NewSink[Row](j.Job, "cumulative", nil)
+	j.Sinks.Running = job.NewSink[Row](j.Job, "running", &job.Updates[Row]{Key: codeRunningKey})
+	return j
 }
 
 // aggregatesWorker runs every stream of the job on one of the engine's workers.
@@ -80,7 +100,7 @@ type aggregatesWorker struct {
 	cumulativeMedian   float64
 	cumulativePayers   string
 	cumulativeSink     *engine.Output[Row]
-	running            keyed.Running[Visit, runningAcc]
+	running            *keyed.Running[Visit, runningAcc]
 	runningRow         Row
 	runningMedian      float64
 	runningPayers      string
@@ -90,6 +110,12 @@ type aggregatesWorker struct {
 func wireAggregates(base *engine.Worker) {
 	w := &aggregatesWorker{Worker: base}
 	w.OnBatch("visits", w.readVisits)
+	engine.OnEvent(base, "visits", func(in *Visit) {
+		w.toSliding(in)
+		w.toPatient(in)
+		w.toCumulative(in)
+		w.toRunning(in)
+	})
 	w.slidingLateSink = engine.NewOutput(base, "sliding.late", engine.Codec[Visit]{JSON: appendVisit})
 	w.slidingSink = engine.NewOutput(base, "sliding", engine.Codec[Row]{JSON: appendRow})
 	w.sliding = window.NewFixed(w.Port("sliding"), window.Sliding{Size: 200 * time.Millisecond, Every: 30 * time.Millisecond}, window.Options{}, window.Funcs[slidingAcc]{
@@ -582,6 +608,14 @@ func (w *aggregatesWorker) fireRunning(key string, acc *runningAcc) {
 	out.Spread = agg.ResultOf(&acc.spread, (*Spread[int]).Result)
 	out.Page = key
 	w.runningSink.Put(out)
+}
+
+func timeOfVisits(in *Visit) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Millisecond)
+}
+
+func codeRunningKey(c *binwire.Coder, in *Row) {
+	binwire.String(c, &in.Page)
 }
 
 var visitFields = jsonwire.FieldsOf(func(v *Visit) []jsonwire.Field {

@@ -24,9 +24,23 @@ import (
 
 const _ = job2.GeneratedForV1
 
-// NewAwkwardJob returns the job awkward, ready to run.
-func NewAwkwardJob() *job2.Job {
-	return &job2.Job{
+// AwkwardJob is the job awkward. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type AwkwardJob struct {
+	*job2.Job
+	Sources struct {
+		Type *job2.Source[Hit]
+	}
+	Sinks struct {
+		Corners   *job2.Sink[Corner]
+		Summaries *job2.Sink[Summary]
+		Echoes    *job2.Sink[Echo]
+		Reasons   *job2.Sink[Reason]
+	}
+}
+
+// NewAwkwardJob returns the job, ready to run.
+func NewAwkwardJob() *AwkwardJob {
+	j := &AwkwardJob{Job: &job2.Job{
 		Graph: engine2.Graph{
 			Name: "awkward",
 			Sources: []engine2.Source{
@@ -37,10 +51,10 @@ func NewAwkwardJob() *job2.Job {
 				{Name: "corners", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true},
 			},
 			Sinks: []engine2.Sink{
-				{Name: "corners"},
-				{Name: "summaries"},
-				{Name: "echoes"},
-				{Name: "reasons"},
+				{Name: "corners", Inputs: []string{"corners"}},
+				{Name: "summaries", Inputs: []string{"func"}},
+				{Name: "echoes", Inputs: []string{"type"}},
+				{Name: "reasons", Inputs: []string{"type"}},
 			},
 			Wire: wireAwkward,
 		},
@@ -53,7 +67,13 @@ func NewAwkwardJob() *job2.Job {
 			"sinks.echoes.stdout":          "",
 			"sinks.reasons.stdout":         "",
 		},
-	}
+	}}
+	j.Sources.Type = job2.NewSource[Hit](j.Job, "type", timeOfType)
+	j.Sinks.Corners = job2.NewSink[Corner](j.Job, "corners", nil)
+	j.Sinks.Summaries = job2.NewSink[Summary](j.Job, "summaries", nil)
+	j.Sinks.Echoes = job2.NewSink[Echo](j.Job, "echoes", nil)
+	j.Sinks.Reasons = job2.NewSink[Reason](j.Job, "reasons", nil)
+	return j
 }
 
 // awkwardWorker runs every stream of the job on one of the engine's workers.
@@ -83,6 +103,12 @@ type awkwardWorker struct {
 func wireAwkward(base *engine2.Worker) {
 	w2 := &awkwardWorker{Worker: base}
 	w2.OnBatch("type", w2.readType)
+	engine2.OnEvent(base, "type", func(in2 *Hit) {
+		w2.toFunc(in2)
+		w2.to2ndEcho(in2)
+		w2.toCorners(in2)
+		w2.toBlanks(in2)
+	})
 	w2.OnInvalid("type", w2.rejectType)
 	w2.funcLateSink = engine2.NewOutput(base, "func.late", engine2.Codec[Hit]{JSON: appendHit})
 	w2.summariesSink = engine2.NewOutput(base, "summaries", engine2.Codec[Summary]{JSON: appendSummary})
@@ -385,6 +411,13 @@ func (w2 *awkwardWorker) toBlanks(in2 *Hit) {
 	if !(out2 != nil) {
 		return // having: event != nil
 	}
+}
+
+func timeOfType(in2 *Hit) eventtime.Time {
+	if in2.At == nil {
+		return eventtime.Min
+	}
+	return eventtime.FromTime(*in2.At)
 }
 
 var pointFields = jsonwire.FieldsOf(func(v *Point) []jsonwire.Field {

@@ -22,9 +22,27 @@ import (
 
 const _ = job.GeneratedForV1
 
-// NewClockJob returns the job clock, ready to run.
-func NewClockJob() *job.Job {
-	return &job.Job{
+// ClockJob is the job clock. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type ClockJob struct {
+	*job.Job
+	Sources struct {
+		Events   *job.Source[Event]
+		Arrivals *job.Source[Event]
+	}
+	Sinks struct {
+		Table   *job.Sink[Sum]
+		Small   *job.Sink[Sum]
+		Tens    *job.Sink[Sum]
+		File    *job.Sink[Sum]
+		Late    *job.Sink[Event]
+		Invalid *job.Sink[stream.Invalid]
+		Arrived *job.Sink[Sum]
+	}
+}
+
+// NewClockJob returns the job, ready to run.
+func NewClockJob() *ClockJob {
+	j := &ClockJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "clock",
 			Sources: []engine.Source{
@@ -37,31 +55,31 @@ func NewClockJob() *job.Job {
 				{Name: "arrived", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true},
 			},
 			Sinks: []engine.Sink{
-				{Name: "table", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "table", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "small", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "small", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "tens", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "tens", Open: mysql.OpenSink, Inputs: []string{"tens"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "file"},
-				{Name: "late"},
-				{Name: "invalid"},
-				{Name: "arrived"},
+				{Name: "file", Inputs: []string{"minutes"}},
+				{Name: "late", Inputs: []string{"events"}},
+				{Name: "invalid", Inputs: []string{"events"}},
+				{Name: "arrived", Inputs: []string{"arrived"}},
 			},
 			Wire: wireClock,
 		},
@@ -84,7 +102,17 @@ func NewClockJob() *job.Job {
 			"watermark.bound":                  "0s",
 			"watermark.idle_timeout":           "2s",
 		},
-	}
+	}}
+	j.Sources.Events = job.NewSource[Event](j.Job, "events", timeOfEvents)
+	j.Sources.Arrivals = job.NewSource[Event](j.Job, "arrivals", nil)
+	j.Sinks.Table = job.NewSink[Sum](j.Job, "table", &job.Updates[Sum]{Key: codeTableKey, Database: true})
+	j.Sinks.Small = job.NewSink[Sum](j.Job, "small", &job.Updates[Sum]{Key: codeSmallKey, Database: true})
+	j.Sinks.Tens = job.NewSink[Sum](j.Job, "tens", &job.Updates[Sum]{Key: codeTensKey, Database: true})
+	j.Sinks.File = job.NewSink[Sum](j.Job, "file", nil)
+	j.Sinks.Late = job.NewSink[Event](j.Job, "late", nil)
+	j.Sinks.Invalid = job.NewSink[stream.Invalid](j.Job, "invalid", nil)
+	j.Sinks.Arrived = job.NewSink[Sum](j.Job, "arrived", nil)
+	return j
 }
 
 // clockWorker runs every stream of the job on one of the engine's workers.
@@ -114,9 +142,15 @@ type clockWorker struct {
 func wireClock(base *engine.Worker) {
 	w := &clockWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
+	engine.OnEvent(base, "events", func(in *Event) {
+		w.toMinutes(in)
+	})
 	w.invalidSink = engine.NewOutput(base, "invalid", engine.Codec[stream.Invalid]{JSON: appendInvalid})
 	w.OnInvalid("events", w.rejectEvents)
 	w.OnBatch("arrivals", w.readArrivals)
+	engine.OnEvent(base, "arrivals", func(in *Event) {
+		w.toArrived(in)
+	})
 	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
 	w.tableSink = engine.NewOutput(base, "table", engine.Codec[Sum]{JSON: appendSum, Key: tableKey, Columns: tableColumns})
 	w.fileSink = engine.NewOutput(base, "file", engine.Codec[Sum]{JSON: appendSum})
@@ -279,6 +313,22 @@ func (w *clockWorker) fireArrived(key string, acc *arrivedAcc, win stream.Window
 	out.Start = win.Start.Unix()
 	out.N = acc.n.Result()
 	w.arrivedSink.Put(out)
+}
+
+func timeOfEvents(in *Event) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Second)
+}
+
+func codeTableKey(c *binwire.Coder, in *Sum) {
+	binwire.Int(c, &in.Start)
+}
+
+func codeSmallKey(c *binwire.Coder, in *Sum) {
+	binwire.Int(c, &in.Start)
+}
+
+func codeTensKey(c *binwire.Coder, in *Sum) {
+	binwire.Int(c, &in.Start)
 }
 
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {

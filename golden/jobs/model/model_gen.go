@@ -25,9 +25,42 @@ import (
 
 const _ = job.GeneratedForV1
 
-// NewModelJob returns the job model, ready to run.
-func NewModelJob() *job.Job {
-	return &job.Job{
+// ModelJob is the job model. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type ModelJob struct {
+	*job.Job
+	Sources struct {
+		A *job.Source[Event]
+		B *job.Source[Event]
+	}
+	Sinks struct {
+		Latest         *job.Sink[Latest]
+		Slides         *job.Sink[Total]
+		SlidesLate     *job.Sink[Event]
+		Revised        *job.Sink[Total]
+		RevisedLate    *job.Sink[Event]
+		Steps          *job.Sink[Total]
+		StepsLate      *job.Sink[Event]
+		Best           *job.Sink[Ranked]
+		BestLate       *job.Sink[Event]
+		Visits         *job.Sink[Total]
+		VisitsLate     *job.Sink[Event]
+		Merged         *job.Sink[Total]
+		MergedLate     *job.Sink[Event]
+		Firsts         *job.Sink[Event]
+		Recount        *job.Sink[Total]
+		RecountLate    *job.Sink[Event]
+		Running        *job.Sink[Total]
+		StragglersLate *job.Sink[Event]
+		Totals         *job.Sink[Total]
+		Late           *job.Sink[Event]
+		Rollup         *job.Sink[Total]
+		Stragglers     *job.Sink[Total]
+	}
+}
+
+// NewModelJob returns the job, ready to run.
+func NewModelJob() *ModelJob {
+	j := &ModelJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "model",
 			Sources: []engine.Source{
@@ -50,16 +83,16 @@ func NewModelJob() *job.Job {
 				{Name: "latest.order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "latest", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "latest", Open: mysql.OpenSink, Inputs: []string{"latest.order"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "id", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "slides"},
-				{Name: "slides_late"},
-				{Name: "revised", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "slides", Inputs: []string{"slides"}},
+				{Name: "slides_late", Inputs: []string{"a", "b"}},
+				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "end", Type: connector.Int},
@@ -71,19 +104,19 @@ func NewModelJob() *job.Job {
 					},
 					Key: []int{0, 1},
 				}},
-				{Name: "revised_late"},
-				{Name: "steps"},
-				{Name: "steps_late"},
-				{Name: "best"},
-				{Name: "best_late"},
-				{Name: "visits", Open: kafka.OpenSink, Table: connector.Table{
+				{Name: "revised_late", Inputs: []string{"a", "b"}},
+				{Name: "steps", Inputs: []string{"steps"}},
+				{Name: "steps_late", Inputs: []string{"a", "b"}},
+				{Name: "best", Inputs: []string{"best"}},
+				{Name: "best_late", Inputs: []string{"a", "b"}},
+				{Name: "visits", Open: kafka.OpenSink, Inputs: []string{"visits"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 					},
 					Key: []int{0},
 				}},
-				{Name: "visits_late"},
-				{Name: "merged", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "visits_late", Inputs: []string{"visits"}},
+				{Name: "merged", Open: mysql.OpenSink, Inputs: []string{"merged"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "end", Type: connector.Int},
@@ -95,21 +128,21 @@ func NewModelJob() *job.Job {
 					},
 					Key: []int{0, 1},
 				}},
-				{Name: "merged_late"},
-				{Name: "firsts"},
-				{Name: "recount"},
-				{Name: "recount_late"},
-				{Name: "running"},
-				{Name: "stragglers_late"},
-				{Name: "totals"},
-				{Name: "late"},
-				{Name: "rollup", Open: kafka.OpenSink, Table: connector.Table{
+				{Name: "merged_late", Inputs: []string{"merged"}},
+				{Name: "firsts", Inputs: []string{"firsts"}},
+				{Name: "recount", Inputs: []string{"recount"}},
+				{Name: "recount_late", Inputs: []string{"recount"}},
+				{Name: "running", Inputs: []string{"running"}},
+				{Name: "stragglers_late", Inputs: []string{"a", "b"}},
+				{Name: "totals", Inputs: []string{"totals"}},
+				{Name: "late", Inputs: []string{"a", "b"}},
+				{Name: "rollup", Open: kafka.OpenSink, Inputs: []string{"rollup"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 					},
 					Key: []int{0},
 				}},
-				{Name: "stragglers", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "stragglers", Open: mysql.OpenSink, Inputs: []string{"stragglers"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "end", Type: connector.Int},
@@ -161,7 +194,32 @@ func NewModelJob() *job.Job {
 			"sinks.stragglers.mysql.dsn":   "none",
 			"sinks.stragglers.mysql.table": "stragglers",
 		},
-	}
+	}}
+	j.Sources.A = job.NewSource[Event](j.Job, "a", timeOfA)
+	j.Sources.B = job.NewSource[Event](j.Job, "b", timeOfB)
+	j.Sinks.Latest = job.NewSink[Latest](j.Job, "latest", &job.Updates[Latest]{Key: codeLatestKey, Database: true})
+	j.Sinks.Slides = job.NewSink[Total](j.Job, "slides", nil)
+	j.Sinks.SlidesLate = job.NewSink[Event](j.Job, "slides_late", nil)
+	j.Sinks.Revised = job.NewSink[Total](j.Job, "revised", &job.Updates[Total]{Key: codeRevisedKey, Deletes: true, Database: true})
+	j.Sinks.RevisedLate = job.NewSink[Event](j.Job, "revised_late", nil)
+	j.Sinks.Steps = job.NewSink[Total](j.Job, "steps", &job.Updates[Total]{Key: codeStepsKey})
+	j.Sinks.StepsLate = job.NewSink[Event](j.Job, "steps_late", nil)
+	j.Sinks.Best = job.NewSink[Ranked](j.Job, "best", &job.Updates[Ranked]{Key: codeBestKey, Deletes: true})
+	j.Sinks.BestLate = job.NewSink[Event](j.Job, "best_late", nil)
+	j.Sinks.Visits = job.NewSink[Total](j.Job, "visits", nil)
+	j.Sinks.VisitsLate = job.NewSink[Event](j.Job, "visits_late", nil)
+	j.Sinks.Merged = job.NewSink[Total](j.Job, "merged", &job.Updates[Total]{Key: codeMergedKey, Deletes: true, Database: true})
+	j.Sinks.MergedLate = job.NewSink[Event](j.Job, "merged_late", nil)
+	j.Sinks.Firsts = job.NewSink[Event](j.Job, "firsts", nil)
+	j.Sinks.Recount = job.NewSink[Total](j.Job, "recount", nil)
+	j.Sinks.RecountLate = job.NewSink[Event](j.Job, "recount_late", nil)
+	j.Sinks.Running = job.NewSink[Total](j.Job, "running", &job.Updates[Total]{Key: codeRunningKey})
+	j.Sinks.StragglersLate = job.NewSink[Event](j.Job, "stragglers_late", nil)
+	j.Sinks.Totals = job.NewSink[Total](j.Job, "totals", nil)
+	j.Sinks.Late = job.NewSink[Event](j.Job, "late", nil)
+	j.Sinks.Rollup = job.NewSink[Total](j.Job, "rollup", nil)
+	j.Sinks.Stragglers = job.NewSink[Total](j.Job, "stragglers", &job.Updates[Total]{Key: codeStragglersKey, Database: true})
+	return j
 }
 
 // modelWorker runs every stream of the job on one of the engine's workers.
@@ -218,13 +276,13 @@ type modelWorker struct {
 	mergedN            int64
 	mergedSink         *engine.Output[Total]
 	firstsSink         *engine.Output[Event]
-	firsts             keyed.Dedup[Event]
+	firsts             *keyed.Dedup[Event]
 	recount            *window.Sessions[Event, recountAcc]
 	recountLateSink    *engine.Output[Event]
 	recountRow         Total
 	recountN           int64
 	recountSink        *engine.Output[Total]
-	running            keyed.Running[Event, runningAcc]
+	running            *keyed.Running[Event, runningAcc]
 	runningRow         Total
 	runningN           int64
 	runningSink        *engine.Output[Total]
@@ -236,7 +294,15 @@ type modelWorker struct {
 func wireModel(base *engine.Worker) {
 	w := &modelWorker{Worker: base}
 	w.OnBatch("a", w.readA)
+	engine.OnEvent(base, "a", func(in *Event) {
+		w.toTotals(in)
+		w.toKept(in)
+	})
 	w.OnBatch("b", w.readB)
+	engine.OnEvent(base, "b", func(in *Event) {
+		w.toTotals(in)
+		w.toKept(in)
+	})
 	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
 	w.totalsSink = engine.NewOutput(base, "totals", engine.Codec[Total]{JSON: appendTotal})
 	w.totals = window.NewFixed(w.Port("totals"), window.Tumbling{Size: 100 * time.Millisecond}, window.Options{}, window.Funcs[totalsAcc]{
@@ -1159,6 +1225,48 @@ func (w *modelWorker) passLatestOrder(in *Latest) {
 // toLatestOrder takes a row into streams.latest.order.
 func (w *modelWorker) toLatestOrder(in *Latest) {
 	w.latestOrder.Add(in.Key, in)
+}
+
+func timeOfA(in *Event) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Millisecond)
+}
+
+func timeOfB(in *Event) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Millisecond)
+}
+
+func codeLatestKey(c *binwire.Coder, in *Latest) {
+	binwire.String(c, &in.Key)
+}
+
+func codeRevisedKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.Key)
+	binwire.Int(c, &in.End)
+}
+
+func codeStepsKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.Key)
+	binwire.Int(c, &in.End)
+}
+
+func codeBestKey(c *binwire.Coder, in *Ranked) {
+	binwire.String(c, &in.Total.First)
+	binwire.Int(c, &in.Rank)
+	binwire.Int(c, &in.Total.End)
+}
+
+func codeMergedKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.Key)
+	binwire.Int(c, &in.End)
+}
+
+func codeRunningKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.Key)
+}
+
+func codeStragglersKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.Key)
+	binwire.Int(c, &in.End)
 }
 
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {

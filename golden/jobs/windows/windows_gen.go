@@ -27,9 +27,42 @@ import (
 
 const _ = job.GeneratedForV1
 
-// NewWindowsJob returns the job windows, ready to run.
-func NewWindowsJob() *job.Job {
-	return &job.Job{
+// WindowsJob is the job windows. Go code reaches its go connectors, and streamtest all of them, through Sources and Sinks.
+type WindowsJob struct {
+	*job.Job
+	Sources struct {
+		Events   *job.Source[Event]
+		Arrivals *job.Source[Event]
+		Carts    *job.Source[Cart]
+	}
+	Sinks struct {
+		Berlin       *job.Sink[Sum]
+		Saopaulo     *job.Sink[Sum]
+		Months       *job.Sink[Sum]
+		Weeks        *job.Sink[Sum]
+		Sliding      *job.Sink[Sum]
+		SlidingTable *job.Sink[Sum]
+		Late         *job.Sink[Event]
+		Growing      *job.Sink[Sum]
+		Sessions     *job.Sink[Sum]
+		SessionTable *job.Sink[Sum]
+		Best         *job.Sink[Sum]
+		Ranked       *job.Sink[Ranked]
+		Revised      *job.Sink[Sum]
+		Small        *job.Sink[Sum]
+		Totals       *job.Sink[Total]
+		Fresh        *job.Sink[Event]
+		Bursts       *job.Sink[Sum]
+		Unique       *job.Sink[Cart]
+		Visits       *job.Sink[Visit]
+		Payments     *job.Sink[Payment]
+		Initials     *job.Sink[Thing]
+	}
+}
+
+// NewWindowsJob returns the job, ready to run.
+func NewWindowsJob() *WindowsJob {
+	j := &WindowsJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name: "windows",
 			Sources: []engine.Source{
@@ -57,12 +90,12 @@ func NewWindowsJob() *job.Job {
 				{Name: "initials", Inputs: []string{"carts"}, Layout: "a7f0608c7bb1fee4"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "berlin"},
-				{Name: "saopaulo"},
-				{Name: "months"},
-				{Name: "weeks"},
-				{Name: "sliding"},
-				{Name: "slidingTable", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "berlin", Inputs: []string{"berlin"}},
+				{Name: "saopaulo", Inputs: []string{"saopaulo"}},
+				{Name: "months", Inputs: []string{"months"}},
+				{Name: "weeks", Inputs: []string{"weeks"}},
+				{Name: "sliding", Inputs: []string{"sliding"}},
+				{Name: "slidingTable", Open: mysql.OpenSink, Inputs: []string{"sliding"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -71,10 +104,10 @@ func NewWindowsJob() *job.Job {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "late"},
-				{Name: "growing"},
-				{Name: "sessions"},
-				{Name: "sessionTable", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "late", Inputs: []string{"events"}},
+				{Name: "growing", Inputs: []string{"growing"}},
+				{Name: "sessions", Inputs: []string{"sessions"}},
+				{Name: "sessionTable", Open: mysql.OpenSink, Inputs: []string{"sessions"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -83,7 +116,7 @@ func NewWindowsJob() *job.Job {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "best", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "best", Open: mysql.OpenSink, Inputs: []string{"best"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -92,7 +125,7 @@ func NewWindowsJob() *job.Job {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "ranked", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "ranked", Open: mysql.OpenSink, Inputs: []string{"ranked"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -102,7 +135,7 @@ func NewWindowsJob() *job.Job {
 					},
 					Key: []int{4, 2},
 				}},
-				{Name: "revised", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -111,20 +144,20 @@ func NewWindowsJob() *job.Job {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "small"},
-				{Name: "totals", Open: mysql.OpenSink, Table: connector.Table{
+				{Name: "small", Inputs: []string{"revised"}},
+				{Name: "totals", Open: mysql.OpenSink, Inputs: []string{"totals"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "fresh"},
-				{Name: "bursts"},
-				{Name: "unique"},
-				{Name: "visits"},
-				{Name: "payments"},
-				{Name: "initials"},
+				{Name: "fresh", Inputs: []string{"fresh"}},
+				{Name: "bursts", Inputs: []string{"bursts"}},
+				{Name: "unique", Inputs: []string{"unique"}},
+				{Name: "visits", Inputs: []string{"visits"}},
+				{Name: "payments", Inputs: []string{"payments"}},
+				{Name: "initials", Inputs: []string{"initials"}},
 			},
 			Wire: wireWindows,
 		},
@@ -167,7 +200,32 @@ func NewWindowsJob() *job.Job {
 			"watermark.idle_timeout":           "1s",
 			"watermark.max_future":             "off",
 		},
-	}
+	}}
+	j.Sources.Events = job.NewSource[Event](j.Job, "events", timeOfEvents)
+	j.Sources.Arrivals = job.NewSource[Event](j.Job, "arrivals", nil)
+	j.Sources.Carts = job.NewSource[Cart](j.Job, "carts", timeOfCarts)
+	j.Sinks.Berlin = job.NewSink[Sum](j.Job, "berlin", nil)
+	j.Sinks.Saopaulo = job.NewSink[Sum](j.Job, "saopaulo", nil)
+	j.Sinks.Months = job.NewSink[Sum](j.Job, "months", nil)
+	j.Sinks.Weeks = job.NewSink[Sum](j.Job, "weeks", nil)
+	j.Sinks.Sliding = job.NewSink[Sum](j.Job, "sliding", nil)
+	j.Sinks.SlidingTable = job.NewSink[Sum](j.Job, "slidingTable", &job.Updates[Sum]{Key: codeSlidingTableKey, Database: true})
+	j.Sinks.Late = job.NewSink[Event](j.Job, "late", nil)
+	j.Sinks.Growing = job.NewSink[Sum](j.Job, "growing", &job.Updates[Sum]{Key: codeGrowingKey})
+	j.Sinks.Sessions = job.NewSink[Sum](j.Job, "sessions", &job.Updates[Sum]{Key: codeSessionsKey, Deletes: true})
+	j.Sinks.SessionTable = job.NewSink[Sum](j.Job, "sessionTable", &job.Updates[Sum]{Key: codeSessionTableKey, Deletes: true, Database: true})
+	j.Sinks.Best = job.NewSink[Sum](j.Job, "best", &job.Updates[Sum]{Key: codeBestKey, Database: true})
+	j.Sinks.Ranked = job.NewSink[Ranked](j.Job, "ranked", &job.Updates[Ranked]{Key: codeRankedKey, Deletes: true, Database: true})
+	j.Sinks.Revised = job.NewSink[Sum](j.Job, "revised", &job.Updates[Sum]{Key: codeRevisedKey, Database: true})
+	j.Sinks.Small = job.NewSink[Sum](j.Job, "small", &job.Updates[Sum]{Key: codeSmallKey, Deletes: true})
+	j.Sinks.Totals = job.NewSink[Total](j.Job, "totals", &job.Updates[Total]{Key: codeTotalsKey, Deletes: true, Database: true})
+	j.Sinks.Fresh = job.NewSink[Event](j.Job, "fresh", nil)
+	j.Sinks.Bursts = job.NewSink[Sum](j.Job, "bursts", nil)
+	j.Sinks.Unique = job.NewSink[Cart](j.Job, "unique", nil)
+	j.Sinks.Visits = job.NewSink[Visit](j.Job, "visits", nil)
+	j.Sinks.Payments = job.NewSink[Payment](j.Job, "payments", nil)
+	j.Sinks.Initials = job.NewSink[Thing](j.Job, "initials", nil)
+	return j
 }
 
 // windowsWorker runs every stream of the job on one of the engine's workers.
@@ -234,19 +292,19 @@ type windowsWorker struct {
 	revisedRow       Sum
 	revisedSink      *engine.Output[Sum]
 	smallSink        *engine.Output[Sum]
-	totals           keyed.Running[Event, totalsAcc]
+	totals           *keyed.Running[Event, totalsAcc]
 	totalsKeyK       string
 	totalsRow        Total
 	totalsSink       *engine.Output[Total]
 	freshSink        *engine.Output[Event]
-	fresh            keyed.Dedup[Event]
+	fresh            *keyed.Dedup[Event]
 	bursts           *window.Sessions[Event, burstsAcc]
 	burstsLateSink   *engine.Output[Event]
 	burstsKeyK       string
 	burstsRow        Sum
 	burstsSink       *engine.Output[Sum]
 	uniqueSink       *engine.Output[Cart]
-	unique           keyed.Dedup[Cart]
+	unique           *keyed.Dedup[Cart]
 	visits           *window.Sessions[Cart, visitsAcc]
 	visitsLateSink   *engine.Output[Cart]
 	visitsRow        Visit
@@ -262,14 +320,37 @@ type windowsWorker struct {
 	bagsRow          Bag
 	thingsRow        Thing
 	initialsSink     *engine.Output[Thing]
-	initials         keyed.Dedup[Thing]
+	initials         *keyed.Dedup[Thing]
 }
 
 func wireWindows(base *engine.Worker) {
 	w := &windowsWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
+	engine.OnEvent(base, "events", func(in *Event) {
+		w.toBerlin(in)
+		w.toSaopaulo(in)
+		w.toMonths(in)
+		w.toWeeks(in)
+		w.toSliding(in)
+		w.toGrowing(in)
+		w.toSessions(in)
+		w.toBest(in)
+		w.toRanked(in)
+		w.toRevised(in)
+		w.toTotals(in)
+	})
 	w.OnBatch("arrivals", w.readArrivals)
+	engine.OnEvent(base, "arrivals", func(in *Event) {
+		w.toFresh(in)
+		w.toBursts(in)
+	})
 	w.OnBatch("carts", w.readCarts)
+	engine.OnEvent(base, "carts", func(in *Cart) {
+		w.toUnique(in)
+		w.toVisits(in)
+		w.toPayments(in)
+		w.toBoxes(in)
+	})
 	w.berlinLateSink = engine.NewOutput(base, "berlin.late", engine.Codec[Event]{JSON: appendEvent})
 	w.berlinSink = engine.NewOutput(base, "berlin", engine.Codec[Sum]{JSON: appendSum})
 	w.berlin = window.NewFixed(w.Port("berlin"), window.Local{Shape: window.Tumbling{Size: 24 * time.Hour}, Zone: zoneEuropeBerlin}, window.Options{Zone: zoneEuropeBerlin}, window.Funcs[berlinAcc]{
@@ -1199,6 +1280,58 @@ func (w *windowsWorker) passInitials(in *Thing) {
 // toInitials takes a row into streams.initials.
 func (w *windowsWorker) toInitials(in *Thing) {
 	w.initials.Add(in.Name[:1], in)
+}
+
+func timeOfEvents(in *Event) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Second)
+}
+
+func timeOfCarts(in *Cart) eventtime.Time {
+	return eventtime.FromTime(in.At)
+}
+
+func codeSlidingTableKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeGrowingKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeSessionsKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeSessionTableKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeBestKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeRankedKey(c *binwire.Coder, in *Ranked) {
+	binwire.Int(c, &in.Rank)
+	binwire.Int(c, &in.Sum.End)
+}
+
+func codeRevisedKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeSmallKey(c *binwire.Coder, in *Sum) {
+	binwire.Pointer(c, &in.K, binwire.String)
+	binwire.Int(c, &in.End)
+}
+
+func codeTotalsKey(c *binwire.Coder, in *Total) {
+	binwire.Pointer(c, &in.K, binwire.String)
 }
 
 var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {

@@ -21,6 +21,17 @@ func Pointer[P ~*T, T any](c *Coder, v *P, elem Func[T]) {
 	elem(c, *v)
 }
 
+// Through is Pointer for one of several parts of what v points to. It leaves the other parts as they are.
+func Through[T any](c *Coder, v **T, part Func[T]) {
+	if !c.flag(*v != nil) {
+		return
+	}
+	if *v == nil {
+		*v = new(T)
+	}
+	part(c, *v)
+}
+
 // Slice codes a slice, keeping nil and empty apart.
 func Slice[S ~[]T, T any](c *Coder, v *S, elem Func[T]) {
 	if !c.flag(*v != nil) {

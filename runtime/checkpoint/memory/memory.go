@@ -1,4 +1,5 @@
-package sim
+// Package memory keeps checkpoints for tests.
+package memory
 
 import (
 	"bytes"
@@ -16,10 +17,16 @@ type Store struct {
 	Written int // bytes in the last commit
 }
 
-func (*Store) ID() string       { return "sim" }
-func (s *Store) Latest() uint64 { return s.Number }
-func (*Store) Close() error     { return nil }
+// ID implements checkpoint.Store.
+func (*Store) ID() string { return "memory" }
 
+// Latest implements checkpoint.Store.
+func (s *Store) Latest() uint64 { return s.Number }
+
+// Close keeps the checkpoint, for the next run.
+func (*Store) Close() error { return nil }
+
+// Scan implements checkpoint.Store.
 func (s *Store) Scan(prefix string, each func(key, value []byte) error) error {
 	for _, key := range slices.Sorted(maps.Keys(s.Entries)) {
 		if !strings.HasPrefix(key, prefix) {
@@ -34,6 +41,7 @@ func (s *Store) Scan(prefix string, each func(key, value []byte) error) error {
 	return nil
 }
 
+// Commit implements checkpoint.Store.
 func (s *Store) Commit(deltas ...*checkpoint.Delta) error {
 	if s.Number, s.Written = s.Number+1, 0; s.Entries == nil {
 		s.Entries = map[string][]byte{}
