@@ -22,6 +22,7 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/engine"
 	_ "github.com/streamgen/streamgen/runtime/eventtime"
 	_ "github.com/streamgen/streamgen/runtime/job"
+	_ "github.com/streamgen/streamgen/runtime/join"
 	_ "github.com/streamgen/streamgen/runtime/keyed"
 	_ "github.com/streamgen/streamgen/runtime/state"
 	_ "github.com/streamgen/streamgen/runtime/stream"

@@ -44,6 +44,9 @@ func (p *Port) Wake() {
 	p.worker.wakeup.Raise()
 }
 
+// First returns the first worker's share of the step, once that is attached, for what all of them have in common.
+func (p *Port) First() Operator { return p.worker.run.workers[0].ports[p.link.index].operator }
+
 // Workers returns the number of owners.
 func (p *Port) Workers() int { return len(p.outgoing) }
 

@@ -87,10 +87,10 @@ func (p *Port) latestInput() eventtime.Time {
 }
 
 func (r *Run) restoreStep(l *link, done eventtime.Time) error {
-	l.frontier.Mark = eventtime.Mark(done)
+	l.frontier.Mark = eventtime.Mark(done.Add(l.Holds))
 	for _, w := range r.workers {
 		p := w.ports[l.index]
-		p.frontier, p.done.Mark = l.frontier, l.frontier.Mark
+		p.frontier, p.done.Mark = l.frontier, eventtime.Mark(done)
 	}
 	prefix := statePrefix(l.Name)
 	return r.Store.Scan(prefix, func(key, value []byte) error {

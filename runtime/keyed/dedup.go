@@ -8,16 +8,15 @@ import (
 )
 
 // Dedup passes on the first event of each key.
-type Dedup[T any] struct{ *Exchange[T, expiry] }
+type Dedup[T any] = Exchange[T, expiry]
 
 // NewDedup attaches a Dedup to a port.
-func NewDedup[T any](port *engine.Port, ttl TTL, events Events[T], pass func(event *T)) Dedup[T] {
-	x := NewExchange(port, events, &dedup[T]{port.Row, ttl, pass}, ttl.timing())
-	port.Attach(x)
-	return Dedup[T]{x}
+func NewDedup[T any](port *engine.Port, ttl TTL, events Events[T], pass func(event *T)) *Dedup[T] {
+	return NewExchange(port, events, &dedup[T]{row: port.Row, ttl: ttl, pass: pass}, ttl.timing())
 }
 
 type dedup[T any] struct {
+	sweeps[expiry]
 	row  *eventtime.Row
 	ttl  TTL
 	pass func(*T)
@@ -29,10 +28,6 @@ func (d *dedup[T]) Take(_ state.Key, e *expiry, event *T) (eventtime.Time, bool)
 		d.pass(event)
 	}
 	return e.time(), true
-}
-
-func (*dedup[T]) Ring(state.Key, *expiry, eventtime.Time) (eventtime.Time, bool) {
-	return eventtime.Max, false
 }
 
 func (*dedup[T]) Code(e *expiry, c *binwire.Coder) eventtime.Time {

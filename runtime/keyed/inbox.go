@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/streamgen/streamgen/runtime/engine"
@@ -12,12 +13,13 @@ type parcel struct {
 	items   []item
 	bytes   []byte // each item's key, then its body
 	waiting int    // items that its owner has yet to handle
+	stored  bool   // it comes from a checkpoint
 }
 
 type item struct {
 	eventtime.Row
-	start, body uint32 // offsets into the bytes
-	whole       bool
+	start, body, end uint32 // offsets into the bytes
+	tag              Tag
 }
 
 func newParcel(port *engine.Port) *parcel {
@@ -28,14 +30,17 @@ func newParcel(port *engine.Port) *parcel {
 }
 
 // begin adds an item, and returns the bytes that its body is to be appended to.
-func (p *parcel) begin(row *eventtime.Row, key string, whole bool) []byte {
+func (p *parcel) begin(row *eventtime.Row, key string, tag Tag) []byte {
 	p.items = append(p.items, item{})
 	// Field by field: wider loads would stall on the stores that have just set the row.
 	it := &p.items[len(p.items)-1]
 	it.Time, it.Stamp.W, it.Stamp.Seq, it.Stamp.Origin, it.Stamp.Index = row.Time, row.Stamp.W, row.Stamp.Seq, row.Stamp.Origin, row.Stamp.Index
-	it.start, it.body, it.whole = uint32(len(p.bytes)), uint32(len(p.bytes)+len(key)), whole
+	it.start, it.body, it.tag = uint32(len(p.bytes)), uint32(len(p.bytes)+len(key)), tag
 	return append(p.bytes, key...)
 }
+
+// end takes back the bytes that begin returned, with the body.
+func (p *parcel) end(bytes []byte) { p.bytes, p.items[len(p.items)-1].end = bytes, uint32(len(bytes)) }
 
 // Size implements engine.Parcel.
 func (p *parcel) Size() int { return cap(p.bytes) + cap(p.items)*int(unsafe.Sizeof(item{})) }
@@ -48,29 +53,42 @@ type cursor struct {
 
 func (c cursor) key() string { return engine.Text(c.bytes[c.items[c.at].start:c.items[c.at].body]) }
 
-func (c cursor) body() []byte {
-	if c.at+1 < len(c.items) {
-		return c.bytes[c.items[c.at].body:c.items[c.at+1].start]
-	}
-	return c.bytes[c.items[c.at].body:]
-}
+func (c cursor) body() []byte { return c.bytes[c.items[c.at].body:c.items[c.at].end] }
 
 // An inbox holds the events that wait for the frontier, as a heap of runs that are each in order.
 type inbox struct {
 	port    *engine.Port
+	sorted  bool // by time, rather than by stamp alone
 	runs    []run
 	saved   bool // by this run
 	changed bool // since the last checkpoint
 }
 
 type run struct {
-	w eventtime.Time // of the next item, which decides most comparisons
+	w eventtime.Time // the place of the next item, which decides most comparisons
 	cursor
-	end int
+	end   int
+	saved bool
 }
 
-func (r *run) before(o *run) bool {
-	return r.w < o.w || r.w == o.w && r.items[r.at].Stamp.Before(o.items[o.at].Stamp)
+// place is the watermark that an item waits for.
+func (in *inbox) place(it *item) eventtime.Time {
+	if in.sorted {
+		return it.Time
+	}
+	return it.Stamp.W
+}
+
+// winsTie orders items of the same place, and any in an inbox that is not sorted.
+func (in *inbox) winsTie(a, b *item) bool {
+	if a.tag != b.tag && (in.sorted || a.Stamp == b.Stamp) {
+		return a.tag > b.tag
+	}
+	return a.Stamp.Before(b.Stamp)
+}
+
+func (in *inbox) before(r, o *run) bool {
+	return r.w < o.w || r.w == o.w && in.winsTie(&r.items[r.at], &o.items[o.at])
 }
 
 func (in *inbox) add(p *parcel) {
@@ -78,15 +96,33 @@ func (in *inbox) add(p *parcel) {
 		return
 	}
 	in.port.Hold(p.Size())
+	if in.sorted {
+		in.sort(p.items)
+		in.push(p, 0, len(p.items))
+		return
+	}
 	start := 0
 	for i := 1; i <= len(p.items); i++ {
-		if i < len(p.items) && !p.items[i].Stamp.Before(p.items[i-1].Stamp) {
-			continue
+		if i == len(p.items) || in.winsTie(&p.items[i], &p.items[i-1]) {
+			in.push(p, start, i)
+			start = i
 		}
-		in.runs, start = append(in.runs, run{p.items[start].Stamp.W, cursor{p, start}, i}), i
-		for child := len(in.runs) - 1; child > 0 && in.runs[child].before(&in.runs[(child-1)/2]); child = (child - 1) / 2 {
-			in.runs[child], in.runs[(child-1)/2] = in.runs[(child-1)/2], in.runs[child]
+	}
+}
+
+func (in *inbox) sort(items []item) {
+	slices.SortFunc(items, func(a, b item) int {
+		if a.Time < b.Time || a.Time == b.Time && in.winsTie(&a, &b) {
+			return -1
 		}
+		return 1
+	})
+}
+
+func (in *inbox) push(p *parcel, start, end int) {
+	in.runs = append(in.runs, run{in.place(&p.items[start]), cursor{p, start}, end, p.stored})
+	for child := len(in.runs) - 1; child > 0 && in.before(&in.runs[child], &in.runs[(child-1)/2]); child = (child - 1) / 2 {
+		in.runs[child], in.runs[(child-1)/2] = in.runs[(child-1)/2], in.runs[child]
 	}
 }
 
@@ -94,12 +130,12 @@ func (in *inbox) add(p *parcel) {
 func (in *inbox) take(next []cursor, limit eventtime.Stamp) (n int) {
 	for ; n < len(next) && len(in.runs) > 0; n++ {
 		top := &in.runs[0]
-		if top.w >= limit.W && !top.items[top.at].Stamp.Before(limit) {
+		if top.w >= limit.W && (in.sorted || !top.items[top.at].Stamp.Before(limit)) {
 			break
 		}
 		next[n], in.changed = top.cursor, true
 		if top.at++; top.at < top.end {
-			top.w = top.items[top.at].Stamp.W
+			top.w = in.place(&top.items[top.at])
 		} else {
 			last := len(in.runs) - 1
 			*top, in.runs[last] = in.runs[last], run{}
@@ -114,10 +150,10 @@ func (in *inbox) take(next []cursor, limit eventtime.Stamp) (n int) {
 func (in *inbox) sink() {
 	runs := in.runs
 	for at, child := 0, 1; child < len(runs); at, child = child, 2*child+1 {
-		if child+1 < len(runs) && runs[child+1].before(&runs[child]) {
+		if child+1 < len(runs) && in.before(&runs[child+1], &runs[child]) {
 			child++
 		}
-		if !runs[child].before(&runs[at]) {
+		if !in.before(&runs[child], &runs[at]) {
 			return
 		}
 		runs[at], runs[child] = runs[child], runs[at]
@@ -128,7 +164,7 @@ func (in *inbox) sink() {
 func (in *inbox) done(p *parcel) {
 	if p.waiting--; p.waiting == 0 {
 		in.port.Hold(-p.Size())
-		p.items, p.bytes = p.items[:0], p.bytes[:0]
+		p.items, p.bytes, p.stored = p.items[:0], p.bytes[:0], false
 		in.port.Recycle(p)
 	}
 }

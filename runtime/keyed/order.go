@@ -10,19 +10,16 @@ import (
 // NewOrder attaches a step that passes on every event, each key's in the reading order.
 // It stands before a database, where the last row of a key wins.
 func NewOrder[T any](port *engine.Port, events Events[T], pass func(event *T)) *Exchange[T, struct{}] {
-	x := NewExchange(port, events, order[T](pass), AnswersForever)
-	port.Attach(x)
-	return x
+	return NewExchange(port, events, order[T]{pass: pass}, AnswersForever)
 }
 
-type order[T any] func(*T)
-
-func (pass order[T]) Take(_ state.Key, _ *struct{}, event *T) (eventtime.Time, bool) {
-	pass(event)
-	return eventtime.Max, false
+type order[T any] struct {
+	sweeps[struct{}]
+	pass func(*T)
 }
 
-func (order[T]) Ring(state.Key, *struct{}, eventtime.Time) (eventtime.Time, bool) {
+func (o order[T]) Take(_ state.Key, _ *struct{}, event *T) (eventtime.Time, bool) {
+	o.pass(event)
 	return eventtime.Max, false
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // Running makes a key's row after each of its events. A is the accumulator.
-type Running[T, A any] struct{ *Exchange[T, total[A]] }
+type Running[T, A any] = Exchange[T, total[A]]
 
 // RunningFuncs are the generated parts of a running aggregate.
 type RunningFuncs[T, A any] struct {
@@ -20,10 +20,8 @@ type RunningFuncs[T, A any] struct {
 }
 
 // NewRunning attaches a Running to a port.
-func NewRunning[T, A any](port *engine.Port, ttl TTL, events Events[T], funcs RunningFuncs[T, A]) Running[T, A] {
-	x := NewExchange(port, events, &running[T, A]{port, ttl, funcs}, ttl.timing())
-	port.Attach(x)
-	return Running[T, A]{x}
+func NewRunning[T, A any](port *engine.Port, ttl TTL, events Events[T], funcs RunningFuncs[T, A]) *Running[T, A] {
+	return NewExchange(port, events, &running[T, A]{port: port, ttl: ttl, funcs: funcs}, ttl.timing())
 }
 
 type total[A any] struct {
@@ -33,6 +31,7 @@ type total[A any] struct {
 }
 
 type running[T, A any] struct {
+	sweeps[total[A]]
 	port  *engine.Port
 	ttl   TTL
 	funcs RunningFuncs[T, A]
@@ -52,10 +51,6 @@ func (r *running[T, A]) Take(key state.Key, t *total[A], event *T) (eventtime.Ti
 		r.funcs.Fire(key.Text(), &t.acc)
 	}
 	return t.time(), true
-}
-
-func (*running[T, A]) Ring(state.Key, *total[A], eventtime.Time) (eventtime.Time, bool) {
-	return eventtime.Max, false
 }
 
 func (r *running[T, A]) Code(t *total[A], c *binwire.Coder) eventtime.Time {

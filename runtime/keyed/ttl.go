@@ -19,6 +19,14 @@ func (ttl TTL) timing() Timing {
 	return Answers
 }
 
+// Expiry counts the TTL from the row's time or the watermark that it meets, whichever is later.
+func (ttl TTL) Expiry(row *eventtime.Row) eventtime.Time {
+	if ttl == Forever {
+		return eventtime.Max
+	}
+	return max(row.Time, row.Stamp.W).Add(time.Duration(ttl))
+}
+
 // An expiry is the watermark at which state expires. Its zero value has expired.
 type expiry uint64
 
@@ -27,11 +35,7 @@ func (e expiry) isOver(row *eventtime.Row) bool { return row.Stamp.W >= e.time()
 
 func (e expiry) time() eventtime.Time { return eventtime.Time(e) + eventtime.Min }
 
-// renew counts the TTL from the row's time or the watermark that it meets, whichever is later. It never moves back.
+// renew never moves the expiry back.
 func (e *expiry) renew(row *eventtime.Row, ttl TTL) {
-	at := eventtime.Max
-	if ttl != Forever {
-		at = max(row.Time, row.Stamp.W).Add(time.Duration(ttl))
-	}
-	*e = max(*e, expiry(at-eventtime.Min))
+	*e = max(*e, expiry(ttl.Expiry(row)-eventtime.Min))
 }

@@ -49,7 +49,7 @@ func (f *Feed) Delay() time.Duration {
 	switch s := f.Stream; {
 	case s == nil:
 		return 0
-	case f == s.Out:
+	case f.Name == s.Out.Name:
 		return s.Delay + s.Holds()
 	default:
 		return s.Delay

@@ -46,6 +46,7 @@ type emitter struct {
 	decoders map[string]string // the types that have been declared, which sources that are alike share
 	decls    *jen.Statement
 	inlets   map[*check.Stream]string // the method that takes a stream's input
+	withs    map[*check.Stream]string // and the one for the other side of a join
 }
 
 // File returns the generated file.
@@ -56,7 +57,7 @@ func File(p *plan.Plan) ([]byte, error) {
 	e := &emitter{
 		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
-		decls: jen.Null(), decoders: map[string]string{}, inlets: map[*check.Stream]string{},
+		decls: jen.Null(), decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
 	}
 	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.
@@ -64,6 +65,9 @@ func File(p *plan.Plan) ([]byte, error) {
 	file.Add(e.decls)
 	for _, s := range p.Streams {
 		e.inlets[s] = e.members.Global("to" + names.Exported(s.Out.Name))
+		if s.Join != nil {
+			e.withs[s] = e.members.Global("to" + names.Exported(s.Out.Name) + "With")
+		}
 	}
 	for _, s := range p.Sources {
 		e.source(s)
@@ -95,6 +99,9 @@ func declaredInExprs(p *plan.Plan) (idents []string) {
 	}
 	for _, s := range p.Streams {
 		exprs = slices.Concat(exprs, s.InputExprs(), s.OutputExprs())
+		if s.Join != nil {
+			exprs = append(exprs, check.KeyExprs(s.Join.Right.Key)...)
+		}
 	}
 	for _, e := range exprs {
 		idents = append(idents, e.Idents...)
@@ -145,7 +152,10 @@ func (e *emitter) param(name string, t types.Type) jen.Code {
 // forward hands a row to everything that reads the feed.
 func (e *emitter) forward(f *check.Feed, row jen.Code) (code []jen.Code) {
 	for _, s := range f.Streams {
-		code = append(code, e.w(e.inlets[s]).Call(row))
+		code = append(code, e.lagged(s.Delay-f.Delay(), e.w(e.inlets[s]).Call(row)))
+	}
+	for _, s := range f.Joins {
+		code = append(code, e.lagged(s.Delay-f.Delay(), e.w(e.withs[s]).Call(row)))
 	}
 	for _, sink := range f.Sinks {
 		code = append(code, e.put(sink, f.Type, row))
@@ -153,8 +163,29 @@ func (e *emitter) forward(f *check.Feed, row jen.Code) (code []jen.Code) {
 	return code
 }
 
+// lagged holds the row's watermark back during a call, for a stream whose other input has passed an outer join.
+func (e *emitter) lagged(by time.Duration, call jen.Code) jen.Code {
+	if by == 0 {
+		return call
+	}
+	return jen.Block(e.local("met").Op(":=").Add(e.w("Lag")).Call(e.duration(by)), call, e.w("Stamp").Dot("W").Op("=").Add(e.local("met")))
+}
+
+// aside hands the input, of type t, to whatever reads a feed of late or failed events, or else keeps it in a file.
+func (e *emitter) aside(f *check.Feed, t types.Type) []jen.Code {
+	if !f.IsRead() {
+		return []jen.Code{e.output(f.Name, t).Dot("Put").Call(e.local("in"))}
+	}
+	typed := *f
+	typed.Type = t
+	return e.forward(&typed, e.local("in"))
+}
+
 // duration spells d in the largest unit that divides it.
 func (e *emitter) duration(d time.Duration) *jen.Statement {
+	if d == 0 {
+		return jen.Lit(0)
+	}
 	units := []time.Duration{time.Hour, time.Minute, time.Second, time.Millisecond, time.Microsecond, time.Nanosecond}
 	i := slices.IndexFunc(units, func(unit time.Duration) bool { return d%unit == 0 })
 	unit := e.names.Qual("time", []string{"Hour", "Minute", "Second", "Millisecond", "Microsecond", "Nanosecond"}[i])

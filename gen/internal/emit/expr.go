@@ -19,6 +19,7 @@ type frame struct {
 	row        string // the local that points to the input
 	aggregates map[*check.Aggregate]string
 	keys       map[*check.KeyPart]jen.Code
+	sides      map[*check.Side]string // the locals that point to them
 }
 
 func (e *emitter) over(row string) frame { return frame{emitter: e, row: row} }
@@ -27,10 +28,21 @@ func (f frame) expr(x *check.Expr) *jen.Statement { return f.parts(x.Parts) }
 
 func (f frame) parts(parts []check.Part) *jen.Statement {
 	code := jen.Null()
-	for _, part := range parts {
-		code.Add(f.part(part))
+	for i, part := range parts {
+		if side, ok := part.(*check.Side); ok && isStruct(side.Type) && i+1 < len(parts) && selects(parts[i+1]) {
+			code.Add(f.local(f.sides[side])) // a selector follows the pointer by itself
+		} else {
+			code.Add(f.part(part))
+		}
 	}
 	return code
+}
+
+func isStruct(t types.Type) bool { _, is := t.Underlying().(*types.Struct); return is }
+
+func selects(part check.Part) bool {
+	code, _ := part.(check.Code)
+	return strings.HasPrefix(string(code), ".")
 }
 
 func (f frame) part(part check.Part) jen.Code {
@@ -51,6 +63,11 @@ func (f frame) part(part check.Part) jen.Code {
 		return f.keys[p]
 	case *check.Aggregate:
 		return f.result(p)
+	case *check.Side:
+		if p.Optional {
+			return f.local(f.sides[p])
+		}
+		return jen.Parens(jen.Op("*").Add(f.local(f.sides[p])))
 	case types.Object:
 		return f.names.Object(p)
 	case check.Cond: // the compiler inlines this

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"go/types"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -16,7 +17,7 @@ func (e *emitter) exchange(s plan.Step, operator jen.Code, build func(port, even
 	field := e.field(s.Out.Name, operator)
 	var events []jen.Code
 	if !s.SendsAll {
-		events = append(events, keyed("Part", e.eventCoder(s)))
+		events = append(events, keyed("Part", e.fieldsCoder(s.Out.Name+" input", s.In, s.Sent)))
 	}
 	if s.SendsAll || s.Late != nil {
 		events = append(events, keyed("Whole", e.bin.Func(s.In)), keyed("Layout", jen.Lit(s.EventLayout())))
@@ -27,17 +28,20 @@ func (e *emitter) exchange(s plan.Step, operator jen.Code, build func(port, even
 	e.wiring = append(e.wiring, e.w(field).Op("=").Add(build(e.port(s), e.rt("keyed", "Events").Types(e.names.Type(s.In)).Values(events...))))
 
 	body, key := e.head(s, s.HeadExprs())
+	if s.Spec.IsInTimeOrder() { // before the key is built, which must then be taken
+		body = slices.Insert(body, headFilters, jen.Code(jen.If(e.w(field).Dot("IsLate").Call()).Block(append(e.aside(s.Late, s.In), jen.Return())...)))
+	}
 	e.inlet(s.Stream, append(body, e.w(field).Dot("Add").Call(key, e.local("in"))))
 }
 
-// eventCoder describes the fields of the input that the step reads at the owner.
-func (e *emitter) eventCoder(s plan.Step) jen.Code {
+// fieldsCoder describes the fields of an input that a step reads at the owner.
+func (e *emitter) fieldsCoder(name string, t types.Type, fields []check.Path) jen.Code {
 	var body []jen.Code
-	for _, field := range s.Sent {
+	for _, field := range fields {
 		body = append(body, e.bin.Call(field.Last().Type(), jen.Op("&").Add(e.selector("in", field))))
 	}
-	name := e.names.Global(methodName("code", s.Out.Name) + "Input")
-	e.decls.Line().Line().Func().Id(name).Params(e.local("c").Op("*").Add(e.names.Qual(bingen.Path, "Coder")), e.param("in", s.In)).Block(body...)
+	name = e.names.Global(methodName("code", name))
+	e.decls.Line().Line().Func().Id(name).Params(e.local("c").Op("*").Add(e.names.Qual(bingen.Path, "Coder")), e.param("in", t)).Block(body...)
 	return jen.Id(name)
 }
 
@@ -50,7 +54,7 @@ func (e *emitter) ttl(s plan.Step) jen.Code {
 
 func (e *emitter) dedup(s plan.Step) {
 	pass := e.pass(s, "takes the first event of a key in streams."+s.Out.Name+".")
-	e.exchange(s, e.rt("keyed", "Dedup").Types(e.names.Type(s.In)), func(port, events jen.Code) jen.Code {
+	e.exchange(s, jen.Op("*").Add(e.rt("keyed", "Dedup")).Types(e.names.Type(s.In)), func(port, events jen.Code) jen.Code {
 		return e.rt("keyed", "NewDedup").Call(port, e.ttl(s), events, e.w(pass))
 	})
 }
@@ -76,7 +80,7 @@ func (e *emitter) running(s plan.Step) {
 	if s.Out.DeletesDownstream() {
 		funcs = append(funcs, keyed("Deletes", jen.True()))
 	}
-	e.exchange(s, e.rt("keyed", "Running").Types(args...), func(port, events jen.Code) jen.Code {
+	e.exchange(s, jen.Op("*").Add(e.rt("keyed", "Running")).Types(args...), func(port, events jen.Code) jen.Code {
 		return e.rt("keyed", "NewRunning").Call(port, e.ttl(s), events, e.rt("keyed", "RunningFuncs").Types(args...).Add(lines(funcs...)))
 	})
 	a.firing()
@@ -90,7 +94,7 @@ func (e *emitter) sessions(s plan.Step) {
 	e.exchange(s, jen.Op("*").Add(e.rt("window", "Sessions")).Types(args...), func(port, events jen.Code) jen.Code {
 		return e.rt("window", "NewSessions").Call(port, e.duration(s.Spec.Window.Size), e.windowOptions(s), events, funcs)
 	})
-	e.method(late, "takes a row of "+s.Late.Name+".", []jen.Code{e.param("in", s.In)}, e.late(s.Stream))
+	e.method(late, "takes a row of "+s.Late.Name+".", []jen.Code{e.param("in", s.In)}, e.aside(s.Late, s.In))
 	a.firing()
 }
 

@@ -12,6 +12,7 @@ import (
 func (e *emitter) step(s plan.Step) {
 	map[spec.Operation]func(plan.Step){
 		spec.FixedWindows: e.fixedWindows, spec.Sessions: e.sessions, spec.Dedup: e.dedup, spec.Running: e.running, spec.Reorder: e.reorder,
+		spec.IntervalJoin: e.join, spec.AsOfJoin: e.join, spec.TableJoin: e.join, spec.Process: e.process, spec.AsyncLookup: e.lookup,
 	}[s.Spec.Operation()](s)
 }
 
@@ -19,12 +20,19 @@ func (e *emitter) port(s plan.Step) jen.Code { return e.w("Port").Call(jen.Lit(s
 
 // head returns how a step's inlet begins, and the row's key. exprs are all that the inlet evaluates.
 func (e *emitter) head(s plan.Step, exprs []*check.Expr) (code []jen.Code, key jen.Code) {
-	if s.Cascaded {
-		code = append(code, jen.If(e.w("Preview")).Block(jen.Return().Comment("the row is not final")))
-	}
 	f := e.over("in")
 	build, key := f.keyBytes(s.Key)
-	return append(append(code, e.rowtime(s.Stream, exprs), f.unless(s.Where, "where")), build...), key
+	return append([]jen.Code{e.unlessPreview(s), e.rowtime(s.Stream, exprs), f.unless(s.Where, "where")}, build...), key
+}
+
+// headFilters is the number of statements in a head before those that build the key.
+const headFilters = 3
+
+func (e *emitter) unlessPreview(s plan.Step) jen.Code {
+	if !s.Cascaded {
+		return jen.Null()
+	}
+	return jen.If(e.w("Preview")).Block(jen.Return().Comment("the row is not final"))
 }
 
 // An aggregation is the code that all steps with aggregates share.

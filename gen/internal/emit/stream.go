@@ -54,16 +54,23 @@ func (f frame) assign(s *check.Stream, a *check.Assignment) []jen.Code {
 	} else if a.Convert {
 		value = f.names.Type(want).Call(value)
 	}
-	if !a.Box {
-		return []jen.Code{jen.Add(target).Op("=").Add(value)}
+	code := []jen.Code{jen.Add(target).Op("=").Add(value)}
+	if a.Box {
+		code = f.box(s.Out.Name+" "+a.Field.String(), want, target, value)
 	}
-	code := f.box(s.Out.Name+" "+a.Field.String(), want, target, value)
-	if len(a.Needs) == 0 {
+	var needs []jen.Code // unless these hold, the field is nil
+	for _, need := range a.Needs {
+		needs = append(needs, f.accumulator(need).Dot("Seen").Call())
+	}
+	for _, side := range a.Value.Assumes {
+		needs = append(needs, f.local(f.sides[side]).Op("!=").Nil())
+	}
+	if len(needs) == 0 {
 		return code
 	}
-	seen := f.accumulator(a.Needs[0]).Dot("Seen").Call()
-	for _, need := range a.Needs[1:] {
-		seen.Op("&&").Add(f.accumulator(need)).Dot("Seen").Call()
+	all := jen.Add(needs[0])
+	for _, need := range needs[1:] {
+		all.Op("&&").Add(need)
 	}
-	return []jen.Code{jen.If(jen.Add(target).Op("=").Nil(), seen).Block(code...)}
+	return []jen.Code{jen.If(jen.Add(target).Op("=").Nil(), all).Block(code...)}
 }

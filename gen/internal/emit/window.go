@@ -17,18 +17,10 @@ func (e *emitter) fixedWindows(s plan.Step) {
 	body, key := e.head(s, s.InputExprs())
 	body = append(body,
 		e.local("acc").Op(":=").Add(e.w(operator)).Dot("At").Call(key),
-		jen.If(e.local("acc").Op("==").Nil()).Block(append(e.late(s.Stream), jen.Return())...))
+		jen.If(e.local("acc").Op("==").Nil()).Block(append(e.aside(s.Late, s.In), jen.Return())...))
 	e.inlet(s.Stream, append(body, a.adds()...))
 	a.firing()
 	e.wiring = append(e.wiring, e.w(operator).Op("=").Add(e.rt("window", "NewFixed")).Call(e.port(s), e.shape(s.Stream), e.windowOptions(s), a.windowFuncs()))
-}
-
-// late hands the input to whatever reads STREAM.late, or else keeps it aside.
-func (e *emitter) late(s *check.Stream) []jen.Code {
-	if s.Late.IsRead() {
-		return e.forward(s.Late, e.local("in"))
-	}
-	return []jen.Code{e.output(s.Late.Name, s.In).Dot("Put").Call(e.local("in"))}
 }
 
 func (e *emitter) shape(s *check.Stream) jen.Code {

@@ -19,11 +19,17 @@ import (
 func layout(s Step) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, slices.Sorted(slices.Values(s.Inputs)), operation(s.Spec))
-	for _, path := range s.Sent {
-		fmt.Fprintln(&b, "sent", path, structure(path.Last().Type(), nil))
+	if s.Delay > 0 {
+		fmt.Fprintln(&b, "delay", int64(s.Delay))
 	}
-	for _, key := range s.Key {
-		fmt.Fprintln(&b, "key", tokens(key.Expr.Source), structure(key.Expr.Type, nil))
+	if j := s.Join; j != nil {
+		describeSide(&b, origins(s.From), j.Left, s.Travel)
+		describeSide(&b, origins([]*check.Feed{j.With}), j.Right, s.Right)
+	} else {
+		describeEvents(&b, s.Sent, s.Key)
+	}
+	if s.Process != nil {
+		fmt.Fprintln(&b, structure(s.Process.Type, nil))
 	}
 	for _, a := range s.Stored {
 		fmt.Fprintln(&b, tokens(a.Source), a.Accumulator)
@@ -34,6 +40,27 @@ func layout(s Step) string {
 	return fingerprint(b.String())
 }
 
+func describeEvents(b *strings.Builder, sent []check.Path, key []*check.KeyPart) {
+	for _, path := range sent {
+		fmt.Fprintln(b, "sent", path, structure(path.Last().Type(), nil))
+	}
+	for _, part := range key {
+		fmt.Fprintln(b, "key", tokens(part.Expr.Source), structure(part.Expr.Type, nil))
+	}
+}
+
+func describeSide(b *strings.Builder, inputs []*check.Feed, side *check.Side, travel Travel) {
+	var names []string
+	for _, f := range inputs {
+		names = append(names, f.Name)
+	}
+	if fmt.Fprintln(b, "side", slices.Sorted(slices.Values(names))); travel.SendsAll {
+		fmt.Fprintln(b, structure(side.Type, nil))
+		travel.Sent = nil
+	}
+	describeEvents(b, travel.Sent, side.Key)
+}
+
 // EventLayout fingerprints the step's input type.
 func (s Step) EventLayout() string { return fingerprint(structure(s.In, nil)) }
 
@@ -42,6 +69,16 @@ func fingerprint(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]
 func operation(s *spec.Stream) string {
 	if w := s.Window; w != nil {
 		return fmt.Sprintf("%s %d %d %d %d %q %d %t", w.Kind, w.Size, w.Months, w.Every, w.Offset, w.Zone, w.Lateness, s.Top != nil)
+	}
+	switch j := s.Join; {
+	case j != nil && j.Between.IsSet():
+		return fmt.Sprint("join ", int64(j.Lo), int64(j.Hi), j.KeepsLeft(), j.KeepsRight())
+	case j != nil:
+		return fmt.Sprint("join asof ", j.AsOf.IsSet(), " ttl ", s.TTL.At.IsSet(), " forever ", s.TTL.Length == 0)
+	case s.Process.IsSet():
+		return fmt.Sprint("process ", s.Order.Value, " forever ", s.TTL.Length == 0)
+	case s.Lookup != nil:
+		return "lookup"
 	}
 	// Each key stores its own expiry, so the ttl may change, but state kept for ever has none to go by.
 	return fmt.Sprint("dedup ", s.Dedup.IsSet(), " forever ", s.TTL.Length == 0)

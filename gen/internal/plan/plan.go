@@ -5,7 +5,6 @@ package plan
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/spec"
@@ -31,9 +30,9 @@ type Step struct {
 	Cascaded bool
 
 	// For a step whose events go to the owner of their key.
-	Sent        []check.Path // the fields that are read there
-	SendsAll    bool
-	KeepsEvents bool // their strings reach code that may keep them
+	Travel
+	Right       Travel // of a join's with
+	KeepsEvents bool   // their strings reach code that may keep them
 }
 
 // maxWatched is the number of bits in which a decoder reports the fields that it saw.
@@ -41,6 +40,8 @@ const maxWatched = 64
 
 // New plans a job that has no mistakes.
 func New(job *check.Job) *Plan {
+	// Tables rank first, so that their rows come before every event in the reading order.
+	slices.SortStableFunc(job.Sources, func(a, b *check.Source) int { return min(len(b.Table), 1) - min(len(a.Table), 1) })
 	p := &Plan{Job: job, Watched: map[*check.Source][]check.Path{}, Kept: map[*check.Feed]bool{}}
 	for _, s := range job.Sources {
 		p.Kept[s.Out] = s.Time != nil && s.Time.Leaks
@@ -50,15 +51,19 @@ func New(job *check.Job) *Plan {
 		if !s.IsStep() {
 			continue
 		}
-		step := Step{Stream: s, Stored: stored(s), Cascaded: followsWindow(s.From)}
-		for _, origin := range origins(s.From) {
+		step := Step{Stream: s, Stored: stored(s), Cascaded: followsWindow(s.Inputs())}
+		for _, origin := range origins(s.Inputs()) {
 			step.Inputs = append(step.Inputs, origin.Name)
 		}
-		step.planExchange()
+		step.planTravel()
 		step.Layout = layout(step)
 		p.Steps = append(p.Steps, step)
 		for _, key := range s.Key {
 			p.watchReads(s.From, key.Expr, false)
+		}
+		for i := 0; s.Join != nil && i < len(s.Join.Left.Key); i++ {
+			p.watchReads(s.From, s.Join.Left.Key[i].Expr, false)
+			p.watchReads([]*check.Feed{s.Join.With}, s.Join.Right.Key[i].Expr, false)
 		}
 		for _, a := range s.Aggregates {
 			if a.Func == "sum" {
@@ -72,38 +77,14 @@ func New(job *check.Job) *Plan {
 	return p
 }
 
-// planExchange finds the fields that must travel with an event.
-func (s *Step) planExchange() {
-	exprs := s.AggregateExprs()
-	switch s.Spec.Operation() {
-	case spec.FixedWindows:
-		return
-	case spec.Dedup, spec.Reorder:
-		s.SendsAll = true
-		return
-	}
-	for _, e := range exprs {
-		s.SendsAll = s.SendsAll || e.Uses(check.Event{})
-		for _, path := range e.Reads {
-			// A pointer on the way may be nil, so what it leads to travels whole.
-			if i := slices.IndexFunc(path, func(v *types.Var) bool { _, is := check.Deref(v.Type()); return is }); i >= 0 {
-				path = path[:i+1]
-			}
-			s.Sent = append(s.Sent, path)
-		}
-	}
-	slices.SortFunc(s.Sent, func(a, b check.Path) int { return strings.Compare(a.String(), b.String()) })
-	s.Sent = slices.CompactFunc(s.Sent, slices.Equal)
-}
-
 // origins returns the outputs of the sources and steps whose rows reach the feeds with no step in between.
 func origins(feeds []*check.Feed) (found []*check.Feed) {
 	for _, f := range feeds {
 		next := []*check.Feed{f}
 		if f.Source != nil {
 			next[0] = f.Source.Out
-		} else if s := f.Stream; !s.IsStep() || f == s.Late && s.Spec.Operation() == spec.FixedWindows {
-			next = origins(s.From)
+		} else if s := f.Stream; !s.IsStep() || f == s.Late && s.Spec.Operation() != spec.Sessions {
+			next = origins(s.Inputs())
 		} else {
 			next[0] = s.Out // only the owner can tell that an event is late for a session
 		}
@@ -118,7 +99,7 @@ func origins(feeds []*check.Feed) (found []*check.Feed) {
 
 func followsWindow(feeds []*check.Feed) bool {
 	return slices.ContainsFunc(origins(feeds), func(f *check.Feed) bool {
-		return f.Stream != nil && (f.Stream.Spec.Window != nil || followsWindow(f.Stream.From))
+		return f.Stream != nil && (f.Stream.Spec.Window != nil || followsWindow(f.Stream.Inputs()))
 	})
 }
 
@@ -130,7 +111,9 @@ func (p *Plan) keep(s *check.Stream) {
 			}
 		}
 	}
-	mark(s.From, s.InputExprs())
+	if mark(s.From, s.InputExprs()); s.Join != nil {
+		mark([]*check.Feed{s.Join.With}, check.KeyExprs(s.Join.Right.Key))
+	}
 	mark([]*check.Feed{s.Out}, s.OutputExprs())
 }
 
@@ -138,6 +121,19 @@ func (p *Plan) watchReads(feeds []*check.Feed, e *check.Expr, numbers bool) {
 	for _, path := range e.Reads {
 		if !numbers || check.Is(path.Last().Type(), check.IsNumber) {
 			p.watch(feeds, path, numbers)
+		}
+	}
+}
+
+func (p *Plan) watchSides(s *check.Stream, e *check.Expr, numbers bool) {
+	for _, read := range e.SideReads {
+		if s.Join == nil || len(read.Path) == 0 || numbers && !check.Is(read.Path.Last().Type(), check.IsNumber) {
+			continue
+		}
+		if read.Side == s.Join.Left {
+			p.watch(s.From, read.Path, numbers)
+		} else {
+			p.watch([]*check.Feed{s.Join.With}, read.Path, numbers)
 		}
 	}
 }
@@ -152,7 +148,7 @@ func (p *Plan) watch(feeds []*check.Feed, path check.Path, numbers bool) {
 				!slices.ContainsFunc(watched, func(w check.Path) bool { return slices.Equal(w, path) }) {
 				p.Watched[f.Source] = append(watched, path)
 			}
-		case f == s.Late || !s.Spec.Type.IsSet():
+		case f != s.Out || !s.Spec.Type.IsSet():
 			p.watch(s.From, path, numbers)
 		case !s.IsAggregated():
 			for _, a := range s.Select {
@@ -160,6 +156,7 @@ func (p *Plan) watch(feeds []*check.Feed, path check.Path, numbers bool) {
 					p.watch(s.From, slices.Concat(a.Value.Bare, path[len(a.Field):]), numbers)
 				} else if path.HasPrefix(a.Field) {
 					p.watchReads(s.From, a.Value, numbers)
+					p.watchSides(s, a.Value, numbers)
 				}
 			}
 		}

@@ -1,0 +1,77 @@
+package join
+
+import (
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
+	"github.com/streamgen/streamgen/runtime/codec/keywire"
+	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
+	"github.com/streamgen/streamgen/runtime/keyed"
+	"github.com/streamgen/streamgen/runtime/state"
+)
+
+// A storedEvent does not say whether it has a partner, so it never has to be written again.
+type storedEvent struct {
+	right        bool
+	time, expiry eventtime.Time
+	key          string
+	body         []byte
+}
+
+func (e *storedEvent) code(c *binwire.Coder) {
+	binwire.Bool(c, &e.right)
+	binwire.Int(c, &e.time)
+	binwire.Int(c, &e.expiry)
+	binwire.String(c, &e.key)
+	binwire.Blob(c, &e.body)
+}
+
+// Save implements engine.Operator.
+func (j *Interval[L, R]) Save(s *engine.Saver) {
+	w := j.fired()
+	for side := range j.buffers {
+		b := &j.buffers[side]
+		for r, _, next := b.Next(b.saved); r != nil; r, _, next = b.Next(next) {
+			if until := r.Expiry.Add(b.linger); until > w {
+				event := storedEvent{side == 1, r.Time, r.Expiry, r.Key(), r.Body()}
+				event.code(j.journal.Add(state.KeyOf(event.key).Group(), until, w))
+			}
+		}
+		b.saved = b.End()
+	}
+	j.journal.Save(s, keyed.Own, w)
+	j.Line.Save(s)
+}
+
+// Load implements engine.Operator.
+func (j *Interval[L, R]) Load(key keywire.Reader, c *binwire.Coder) {
+	if kind := keyed.Kind(key.Int()); kind != keyed.Own {
+		j.Line.Load(kind, key, c)
+		return
+	}
+	j.journal.Load(key)
+	events := binwire.Borrow(c.Bytes)
+	for len(events.Bytes) > 0 {
+		var event storedEvent
+		event.code(&events)
+		j.restore(&event)
+	}
+	c.Bytes = nil
+	c.Fail(events.Err())
+}
+
+func (j *Interval[L, R]) restore(event *storedEvent) {
+	side, key, w := 0, state.KeyOf(event.key), j.fired()
+	if event.right {
+		side = 1
+	}
+	b := &j.buffers[side]
+	if event.expiry.Add(b.linger) <= w {
+		return
+	}
+	paired := j.timing == keyed.Waits && len(j.partners(side, key, event.time, w)) > 0
+	if r := b.Add(key, event.time, event.expiry, event.body); paired || event.expiry <= w {
+		r.Mark()
+	}
+	b.saved = b.End()
+	b.fit(w)
+}
