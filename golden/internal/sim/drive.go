@@ -53,7 +53,7 @@ func (d *driver) drive(ctx context.Context) error {
 		}
 		workers := d.run.Workers()
 		busy, err := d.step(workers[d.Rand.IntN(len(workers))], 1<<d.Rand.IntN(6))
-		if busy {
+		if busy || idleTurns > 200 && d.run.Await(ctx) {
 			idleTurns = 0
 		}
 		if err = errors.Join(err, d.meanwhile(ctx, idleTurns > 100)); err != nil {
