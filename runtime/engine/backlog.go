@@ -14,7 +14,9 @@ type backlog struct {
 
 func (b *backlog) isFull() bool { return b.size.Load() > b.limit }
 
-func (b *backlog) isOpen() bool { return b.size.Load() > 0 }
+// crowdedLimit is the limit for readers while too much state waits for marks. A backlog holds those back,
+// and may span far more events of another input than it has itself.
+func (b *backlog) crowdedLimit() int64 { return b.limit / 16 }
 
 // LimitBacklog makes the readers and steps upstream pause while the step's backlog is above the limit.
 func (p *Port) LimitBacklog(limit int) {
@@ -40,7 +42,8 @@ func (p *Port) gateInputs(b *backlog) {
 func (p *Port) AddBacklog(events int) {
 	b, run := &p.link.backlog, p.worker.run
 	size := b.size.Add(int64(events))
-	if before := size - int64(events); size <= b.limit && before > b.limit || size == 0 && before > 0 && run.isCrowded() {
+	fellTo := func(limit int64) bool { return size <= limit && size-int64(events) > limit }
+	if fellTo(b.limit) || fellTo(b.crowdedLimit()) && run.isCrowded() {
 		run.wakeAll()
 	}
 }
@@ -48,10 +51,11 @@ func (p *Port) AddBacklog(events int) {
 // isGated reports whether a step downstream can take no more.
 func (p *Port) isGated() bool { return slices.ContainsFunc(p.gates, (*backlog).isFull) }
 
-// isGated reports whether a step that the lane feeds can take no more. A short backlog may span much time,
-// so it also counts when too much state waits for the marks that it holds back.
+// isGated reports whether a step that the lane feeds can take no more.
 func (l *lane) isGated() bool {
-	return slices.ContainsFunc(l.gates, func(b *backlog) bool { return b.isFull() || b.isOpen() && l.worker.run.isCrowded() })
+	return slices.ContainsFunc(l.gates, func(b *backlog) bool {
+		return b.isFull() || b.size.Load() > b.crowdedLimit() && l.worker.run.isCrowded()
+	})
 }
 
 func (r *Run) isCrowded() bool { return r.heldBytes.Load() > heldBytesLimit }
