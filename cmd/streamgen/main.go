@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/streamgen/streamgen/cmd/streamgen/internal/dev"
+	"github.com/streamgen/streamgen/cmd/streamgen/internal/starter"
 	"github.com/streamgen/streamgen/gen"
 	"github.com/streamgen/streamgen/spec/diag"
 )
@@ -23,8 +25,11 @@ type command struct {
 }
 
 var commands = []command{
+	{"init", "write a starter job with sample data and a test, and a go.mod if DIR is in no module", printing(starter.Init)},
 	{"generate", "write JOB_gen.go from the structs and job.yaml in DIR", generateCommand},
 	{"dev", "generate, build and run the job against an embedded Kafka with sample traffic", devCommand},
+	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", printing(explain)},
+	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", explainCommand},
 }
 
 // Exit statuses.
@@ -92,6 +97,13 @@ func (c command) run(args []string) int {
 		return failed
 	}
 	return 0
+}
+
+// printing sets up a command that has no flags.
+func printing(action func(dir string, stdout io.Writer) error) func(*pflag.FlagSet) func(string) error {
+	return func(*pflag.FlagSet) func(string) error {
+		return func(dir string) error { return action(dir, os.Stdout) }
+	}
 }
 
 func generateCommand(flags *pflag.FlagSet) func(string) error {
