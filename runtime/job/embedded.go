@@ -86,7 +86,7 @@ func (j *Job) stopSources() (err error) {
 	for _, s := range j.Graph.Sources {
 		if inlet := j.Handles().Sources[s.Name]; j.isGoSource(s.Name) {
 			if inlet.Refuse(ErrStopped); inlet.Unread() > 0 {
-				err = errors.Join(err, fmt.Errorf("source %s: %d events that it accepted were not handled", s.Name, inlet.Unread()))
+				err = errors.Join(err, fmt.Errorf("source %s: events accepted but not handled: %d", s.Name, inlet.Unread()))
 			}
 		}
 	}
