@@ -29,7 +29,6 @@ var commands = []command{
 	{"generate", "write JOB_gen.go from the structs and job.yaml in DIR", generateCommand},
 	{"dev", "generate, build and run the job against an embedded Kafka with sample traffic", devCommand},
 	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", printing(explain)},
-	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", explainCommand},
 }
 
 // Exit statuses.

@@ -135,12 +135,13 @@ func (l *Lookup[In, T]) admit(now time.Time) (more bool) {
 	for ; budget > 0 && l.open < l.options.Concurrency+spareCalls; budget-- {
 		if l.orphans.len() > 0 {
 			l.assign(l.orphans.pop(), now)
-		} else if l.admitted < l.queue.end {
-			l.assign(l.admitted, now)
-			l.admitted++
-		} else {
+			continue
+		}
+		if l.admitted == l.queue.end {
 			break
 		}
+		l.assign(l.admitted, now)
+		l.admitted++
 	}
 	l.pool.start(l.batch)
 	l.resetBatch()
