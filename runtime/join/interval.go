@@ -81,13 +81,12 @@ func (b *buffer) fit(w eventtime.Time) {
 }
 
 func (j *Interval[L, R]) take(keys []state.Key) {
-	for _, key := range keys {
-		j.buffers[0].WarmBucket(key)
-		j.buffers[1].WarmBucket(key)
+	var rights uint32
+	for i := range keys {
+		rights |= uint32(sideOf(j.Tag(i))) << i
 	}
-	for i, key := range keys {
-		j.buffers[1-sideOf(j.Tag(i))].WarmRecord(key)
-	}
+	j.buffers[0].Warm(keys, rights)
+	j.buffers[1].Warm(keys, (1<<len(keys)-1)&^rights)
 	for i, key := range keys {
 		body, tag := j.Event(i)
 		j.meet(sideOf(tag), key, body)

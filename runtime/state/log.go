@@ -2,6 +2,7 @@ package state
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -17,7 +18,7 @@ type Log struct {
 	chunks  []chunk
 	first   Position // of chunks[0]
 	count   int
-	spare   []byte
+	spares  [][]byte // chunks to use again
 }
 
 // A Position is a record's place in a Log: the number of its chunk, then its offset there. Later records have higher ones.
@@ -99,7 +100,7 @@ func (l *Log) Add(k Key, t, expiry eventtime.Time, body []byte) *Record {
 	}
 	*bucket = link(at)<<filterBits | previous&(1<<filterBits-1) | filterOf(k)
 	r := (*Record)(unsafe.Pointer(&c.bytes[offset]))
-	*r = Record{t, expiry, previous, uint32(len(key)), uint32(len(body))}
+	r.Time, r.Expiry, r.previous, r.keySize, r.bodySize = t, expiry, previous, uint32(len(key)), uint32(len(body))
 	return r
 }
 
@@ -111,12 +112,23 @@ func (l *Log) addChunk(size int) {
 	if l.buckets == nil {
 		l.buckets, l.first = make([]link, leastBuckets), max(l.first, logChunk)
 	}
-	bytes := l.spare
-	if l.spare = nil; cap(bytes) < size {
-		bytes = make([]byte, 0, max(size, logChunk))
+	c := chunk{latest: eventtime.Min, earliest: eventtime.Max}
+	switch {
+	case size > logChunk || len(l.spares) == 0 && len(l.chunks) < slabChunks:
+		c.bytes = make([]byte, 0, max(size, logChunk))
+	case len(l.spares) == 0: // the log is large, and searched at random
+		for bytes := range slices.Chunk(makeHuge[byte](slabChunks*logChunk, slabChunks*logChunk), logChunk) {
+			l.spares = append(l.spares, bytes[:0])
+		}
+		fallthrough
+	default:
+		c.bytes, l.spares = l.spares[len(l.spares)-1], l.spares[:len(l.spares)-1]
 	}
-	l.chunks = append(l.chunks, chunk{bytes: bytes, latest: eventtime.Min, earliest: eventtime.Max})
+	l.chunks = append(l.chunks, c)
 }
+
+// slabChunks are allocated together once a log has as many.
+const slabChunks = 2 * hugePageBytes / logChunk
 
 // End returns a position above every record, and no higher than that of the next.
 func (l *Log) End() Position {
@@ -168,20 +180,30 @@ func (l *Log) Find(found []*Record, k Key, from, to, w eventtime.Time) []*Record
 	return found
 }
 
-// WarmBucket starts loading what Add or Find will need first.
-func (l *Log) WarmBucket(k Key) {
-	if len(l.buckets) > 8*leastBuckets {
-		prefetch(unsafe.Pointer(l.bucket(k)))
+// Warm loads what adding the keys or, for those whose bit in finds is set, finding them will need.
+// It follows all of their chains a link at a time, so it waits for memory once for each round and not for each key.
+func (l *Log) Warm(keys []Key, finds uint32) {
+	if l.count == 0 {
+		return
 	}
-}
-
-// WarmRecord starts loading what Find will need next.
-func (l *Log) WarmRecord(k Key) {
-	if len(l.buckets) > 8*leastBuckets {
-		if first := *l.bucket(k); first&filterOf(k) != 0 && first.position() >= l.first {
-			bytes := l.chunks[(first.position()-l.first)>>offsetBits].bytes[first.position()%logChunk:]
-			prefetch(unsafe.Pointer(&bytes[0]))
-			prefetch(unsafe.Pointer(&bytes[min(63, len(bytes)-1)]))
+	for i := range keys {
+		prefetch(unsafe.Pointer(l.bucket(keys[i])))
+	}
+	var next [32]*link
+	for rest := finds; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros32(rest)
+		next[i] = l.bucket(keys[i])
+	}
+	for round := 0; round < 3 && finds != 0; round++ {
+		for rest := finds; rest != 0; rest &= rest - 1 {
+			i := bits.TrailingZeros32(rest)
+			if to := *next[i]; to&filterOf(keys[i]) == 0 || to.position() < l.first {
+				finds &^= 1 << i
+			} else {
+				r := l.At(to.position())
+				next[i] = &r.previous
+				prefetch(unsafe.Pointer(r))
+			}
 		}
 	}
 }
@@ -196,7 +218,7 @@ func (l *Log) Sweep(w eventtime.Time) {
 func (l *Log) dropChunk() {
 	c := l.chunks[0]
 	if cap(c.bytes) == logChunk {
-		l.spare = c.bytes[:0]
+		l.spares = append(l.spares, c.bytes[:0])
 	}
 	l.chunks[0], l.chunks, l.first, l.count = chunk{}, l.chunks[1:], l.first+logChunk, l.count-c.count
 }
@@ -228,7 +250,9 @@ func (l *Log) Compact(w eventtime.Time, p Position) Position {
 		}
 		if at >= l.first+logChunk {
 			l.dropChunk()
-			fresh.spare, l.spare = l.spare, nil
+			if size >= len(l.buckets) { // else the memory is to be given back
+				fresh.spares, l.spares = append(fresh.spares, l.spares...), nil
+			}
 		}
 	}
 	*l = fresh

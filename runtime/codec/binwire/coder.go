@@ -110,10 +110,12 @@ func (c *Coder) word(v uint64) uint64 {
 		c.Bytes = binary.LittleEndian.AppendUint64(c.Bytes, v)
 		return v
 	}
-	if b := c.take(8); b != nil {
-		return binary.LittleEndian.Uint64(b)
+	if len(c.Bytes) < 8 {
+		c.Fail(ErrCorrupt)
+		return 0
 	}
-	return 0
+	v, c.Bytes = binary.LittleEndian.Uint64(c.Bytes), c.Bytes[8:]
+	return v
 }
 
 // Len codes the number of items that follow, each of which takes at least a byte.
@@ -151,16 +153,24 @@ func (c *Coder) flag(v bool) bool {
 
 // String codes a string.
 func String[T ~string](c *Coder, v *T) {
-	n := c.varint(uint64(len(*v)))
-	switch {
-	case !c.reading:
-		c.Bytes = append(c.Bytes, *v...)
-	case c.borrow:
-		b := c.take(n)
-		*v = T(unsafe.String(unsafe.SliceData(b), len(b)))
-	default:
-		*v = T(c.take(n))
+	if !c.reading {
+		c.Bytes = append(binary.AppendUvarint(c.Bytes, uint64(len(*v))), *v...)
+		return
 	}
+	*v = T(c.text())
+}
+
+func (c *Coder) text() string {
+	var b []byte
+	if rest := c.Bytes; len(rest) > 0 && rest[0] < 0x80 && int(rest[0]) < len(rest) { // a short one
+		b, c.Bytes = rest[1:1+rest[0]], rest[1+rest[0]:]
+	} else {
+		b = c.take(c.varint(0))
+	}
+	if c.borrow {
+		return unsafe.String(unsafe.SliceData(b), len(b))
+	}
+	return string(b)
 }
 
 // Clone returns a copy of v that shares no memory with it.
