@@ -41,6 +41,9 @@ func (p *Port) gateInputs(b *backlog) {
 // AddBacklog counts events that the step has taken, or is done with.
 func (p *Port) AddBacklog(events int) {
 	b, run := &p.link.backlog, p.worker.run
+	if events < 0 {
+		run.changed.Store(true) // even if nothing has been read
+	}
 	size := b.size.Add(int64(events))
 	fellTo := func(limit int64) bool { return size <= limit && size-int64(events) > limit }
 	if fellTo(b.limit) || fellTo(b.crowdedLimit()) && run.isCrowded() {

@@ -110,3 +110,15 @@ func TestBacklogPausesAStepUpstream(t *testing.T) {
 		}
 	})
 }
+
+func TestCheckpointsGoOnWhileOnlyCallsDo(t *testing.T) {
+	script(t, byName, func(h *harness) {
+		h.send("lenient", slices.Repeat([]string{"slow"}, 8*20)...) // ten seconds of calls
+		h.stop()
+		o := &h.Job.Options
+		o.Bounded, o.Clock, o.Set = true, nil, []string{"checkpoint.interval=1s"}
+		if h.check(h.Job.Run(serving(h.Context(), h.count))); h.Store.Number < 10 {
+			t.Errorf("%d checkpoints were taken, want one a second", h.Store.Number)
+		}
+	})
+}
