@@ -6,6 +6,7 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/agg/sketch"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/disk"
+	_ "github.com/streamgen/streamgen/runtime/checkpoint/memory"
 	_ "github.com/streamgen/streamgen/runtime/codec/binwire"
 	_ "github.com/streamgen/streamgen/runtime/codec/jsonwire"
 	_ "github.com/streamgen/streamgen/runtime/codec/keywire"
@@ -24,7 +25,9 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/job"
 	_ "github.com/streamgen/streamgen/runtime/join"
 	_ "github.com/streamgen/streamgen/runtime/keyed"
+	_ "github.com/streamgen/streamgen/runtime/lookup"
 	_ "github.com/streamgen/streamgen/runtime/state"
 	_ "github.com/streamgen/streamgen/runtime/stream"
+	_ "github.com/streamgen/streamgen/runtime/streamtest"
 	_ "github.com/streamgen/streamgen/runtime/window"
 )
