@@ -19,8 +19,8 @@ func sale(amount, second int) swapped.Sale {
 	return swapped.Sale{Shop: "a", Amount: amount, Time: at(second)}
 }
 
-func total(amount float64, end int) swapped.Total {
-	return swapped.Total{Shop: "a", End: at(end), Amount: amount}
+func firstMinute(amount float64) swapped.Total {
+	return swapped.Total{Shop: "a", End: at(60), Amount: amount}
 }
 
 func TestOnlyDatabasesSeePreviews(t *testing.T) {
@@ -31,14 +31,14 @@ func TestOnlyDatabasesSeePreviews(t *testing.T) {
 	run.Advance(59 * time.Second)
 	db.Want()
 	run.Advance(2 * time.Second)
-	db.Want(total(0.1, 60))
+	db.Want(firstMinute(0.1))
 	topic.Want()
 	run.Restart()
 	sales.Send(sale(2, 59))
 	run.Finish()
 	run.Restart()
-	db.Want(total(0.3, 60))
-	topic.Want(total(0.3, 60))
+	db.Want(firstMinute(0.3))
+	topic.Want(firstMinute(0.3))
 	if got := len(db.Changes()); got != 2 || !run.Now().Equal(at(61)) {
 		t.Errorf("%d writes by %s, want 2 by %s", got, run.Now(), at(61))
 	}
@@ -79,7 +79,7 @@ func TestAFailureLeavesTheLastCheckpoint(t *testing.T) {
 	}
 	run.Restart()
 	run.Finish()
-	streamtest.Out(run, j.Sinks.Topic).Want(total(1, 60))
+	streamtest.Out(run, j.Sinks.Topic).Want(firstMinute(1))
 }
 
 // complaints is a test that keeps its errors.

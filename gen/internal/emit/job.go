@@ -79,11 +79,12 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 	if e.Kept[s.Out] {
 		def = append(def, keyed("Keep", jen.True()))
 	}
-	if len(s.Table) > 0 {
+	switch {
+	case len(s.Table) > 0:
 		def = append(def, keyed("Table", jen.True()))
-	} else if !s.IsTimed() {
+	case !s.IsTimed():
 		def = append(def, keyed("Proctime", jen.True()))
-	} else if e.IsValuesOnly(s) {
+	case e.IsValuesOnly(s):
 		def = append(def, keyed("ValuesOnly", jen.True()))
 	}
 	return jen.Values(def...)

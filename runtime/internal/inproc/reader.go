@@ -2,6 +2,7 @@ package inproc
 
 import (
 	"context"
+	"slices"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
@@ -12,7 +13,7 @@ type reader[T any] struct {
 	source *Source[T]
 	wake   func()
 	offset int64
-	events []connector.Event
+	events [connector.BatchRecords]connector.Event
 }
 
 // Open implements Inlet.
@@ -50,24 +51,26 @@ func (r *reader[T]) Poll(batch *connector.Batch) (connector.Status, error) {
 		batch.Watermark = &item.Time
 		s.next++
 	case Raw:
-		r.add(batch, *item.Record)
+		batch.Records = append(batch.Records, *item.Record)
+		batch.Records[0].Offset = r.offset
 	default:
-		r.events = r.events[:0]
-		for room := batch.Room(); s.next < len(s.taken) && len(r.events) < room && s.taken[s.next].Kind <= Delete; {
-			item = &s.taken[s.next]
-			r.events = append(r.events, connector.Event{Row: &item.Row, Time: item.Time, Delete: item.Kind == Delete})
-			r.add(batch, connector.Record{Timestamp: connector.NoTimestamp})
-		}
-		batch.Events = r.events
+		batch.Records, batch.Events = r.describe(s.taken[s.next:min(s.next+batch.Room(), len(s.taken))], batch.Records)
 	}
+	r.offset += int64(len(batch.Records))
+	s.next += len(batch.Records)
 	return connector.Ready, nil
 }
 
-func (r *reader[T]) add(batch *connector.Batch, record connector.Record) {
-	record.Offset = r.offset
-	batch.Records = append(batch.Records, record)
-	r.offset++
-	r.source.next++
+// describe gives a record and an event for each item, up to the first that is no Go value.
+func (r *reader[T]) describe(items []Item[T], spare []connector.Record) ([]connector.Record, []connector.Event) {
+	records, n := slices.Grow(spare, len(items))[:len(items)], 0
+	clear(records)
+	for ; n < len(items) && items[n].Kind <= Delete; n++ {
+		item, e := &items[n], &r.events[n]
+		e.Row, e.Time, e.Delete = &item.Row, item.Time, item.Kind == Delete
+		records[n].Offset, records[n].Timestamp = r.offset+int64(n), connector.NoTimestamp
+	}
+	return records[:n], r.events[:n]
 }
 
 // refill trades the items that have been read for those that wait.

@@ -132,12 +132,12 @@ func (s *Source[T]) put(ctx context.Context, item *Item[T], timeFromRow bool) er
 		return err
 	}
 	// It is worked on in place, so that the caller's stays on its stack, and joins the queue only once it is good.
-	grown := append(s.waiting, *item)
-	s.waiting = grown[:len(s.waiting)]
-	if err := s.prepare(&grown[len(s.waiting)], timeFromRow); err != nil {
+	n := len(s.waiting)
+	s.waiting = append(s.waiting, *item)[:n]
+	if err := s.prepare(&s.waiting[:n+1][n], timeFromRow); err != nil {
 		return err
 	}
-	s.waiting = grown
+	s.waiting = s.waiting[:n+1]
 	s.wakeReader()
 	return nil
 }
