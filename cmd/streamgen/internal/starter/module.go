@@ -40,35 +40,40 @@ func (m module) prepare(name string) error {
 	if err != nil {
 		return err
 	}
-	type entry struct{ Path, Version string }
+	type entry struct{ Path string }
 	var mod struct{ Require, Tool []entry }
 	if err := json.Unmarshal([]byte(text), &mod); err != nil {
 		return fmt.Errorf("reading go.mod: %w", err)
 	}
 	if slices.Contains(mod.Tool, entry{Path: tool}) {
-		return nil
+		if _, err := m.run("list", "-deps", tool); err == nil { // else an earlier init may have lost the network half way
+			return nil
+		}
 	}
-	if i := slices.IndexFunc(mod.Require, func(e entry) bool { return e.Path == streamgen }); i >= 0 {
-		return m.change("get", "-tool", tool+"@"+mod.Require[i].Version)
+	if !slices.ContainsFunc(mod.Require, func(e entry) bool { return e.Path == streamgen }) {
+		if err := m.require(); err != nil {
+			return err
+		}
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" { // only a module that was downloaded has a sum
-		return m.change("get", "-tool", tool+"@"+info.Main.Version)
+	if err := m.change("mod", "edit", "-tool", tool); err != nil {
+		return err
 	}
-	return m.useCheckout()
+	// This records the tool's dependencies. go get would also ask the proxy about streamgen, which may be published nowhere.
+	return m.change("list", "-mod=mod", "-deps", tool)
 }
 
-// useCheckout points the module at the source that this program was built from, which may be published nowhere.
-func (m module) useCheckout() error {
+// require makes the module depend on this program's version, or on the checkout that it was built from.
+func (m module) require() error {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" { // only a module that was downloaded has a sum
+		return m.change("mod", "edit", "-require", streamgen+"@"+info.Main.Version)
+	}
 	_, file, _, _ := runtime.Caller(0)
 	root := filepath.Join(file, "..", "..", "..", "..", "..")
 	if _, err := os.Stat(filepath.Join(root, "go.mod")); err != nil || !filepath.IsAbs(root) {
 		return errors.New("this streamgen was built from a checkout that it cannot find, so it cannot tell go.mod where its runtime is\n" +
 			"  in the checkout, run: go run ./cmd/streamgen init DIR")
 	}
-	if err := m.change("mod", "edit", "-replace", streamgen+"="+root); err != nil {
-		return err
-	}
-	return m.change("get", "-tool", tool+"@v0.0.0")
+	return m.change("mod", "edit", "-require", streamgen+"@v0.0.0", "-replace", streamgen+"="+root)
 }
 
 // change runs a go command that changes go.mod, and tells the user so.
@@ -82,6 +87,7 @@ func (m module) run(args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.Command("go", args...)
 	cmd.Dir, cmd.Stderr = m.dir, &stderr
+	cmd.Env = append(cmd.Environ(), "GOWORK=off") // a workspace forbids -mod=mod
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, strings.TrimSpace(stderr.String()))
