@@ -98,7 +98,7 @@ type Parcel interface {
 }
 
 // spareBytes is how much of a step's used parcels is kept for each worker. What a burst needed beyond that is given back.
-const spareBytes = 2 << 20
+const spareBytes = 4 << 20
 
 // Recycle offers a used parcel to the step's heads.
 func (p *Port) Recycle(parcel Parcel) {

@@ -12,9 +12,8 @@ import (
 // Events come in time order, so it holds only one right event for each key.
 type AsOf[L, R any] struct {
 	sides[L, R]
-	kind   Kind
-	timing keyed.Timing
-	rows   keyed.Store[[]byte]
+	kind Kind
+	rows keyed.Store[[]byte]
 	// unwrap returns the right event in what is stored.
 	unwrap func(row []byte) []byte
 }
@@ -28,14 +27,14 @@ func NewAsOf[L, R any](port *engine.Port, kind Kind, funcs Funcs[L, R]) *AsOf[L,
 
 func newLatest[L, R any](port *engine.Port, kind Kind, funcs Funcs[L, R], timing keyed.Timing) *AsOf[L, R] {
 	return &AsOf[L, R]{
-		sides: newSides(port, funcs, timing, timing == keyed.Sorts), kind: kind, timing: timing,
+		sides: newSides(port, funcs, timing, timing == keyed.Sorts), kind: kind,
 		rows: keyed.NewStore[[]byte](port, keyed.KeyState), unwrap: func(row []byte) []byte { return row },
 	}
 }
 
 // Advance implements engine.Operator.
 func (j *AsOf[L, R]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
-	done, all := j.Release(frontier, j.timing, j.take)
+	done, all := j.Release(frontier, j.take)
 	return done, !all
 }
 

@@ -18,7 +18,6 @@ type Interval[L, R any] struct {
 	buffers [2]buffer     // left, right
 	ttl     keyed.TTL     // in place of a range
 	holds   time.Duration // how far an outer join's watermark lags, so that its rows with no partner are not late
-	timing  keyed.Timing
 	found   []*state.Record
 	journal keyed.Journal
 }
@@ -36,11 +35,17 @@ type buffer struct {
 
 // NewInterval attaches a join of the events whose right time minus left time is from lo to hi.
 func NewInterval[L, R any](port *engine.Port, kind Kind, lo, hi time.Duration, funcs Funcs[L, R]) *Interval[L, R] {
-	j := &Interval[L, R]{sides: newSides(port, funcs, keyed.Answers, true), timing: keyed.Answers}
+	timing := keyed.Answers
+	if kind != Inner {
+		timing = keyed.Waits
+	} else if funcs.Unordered {
+		timing = keyed.Unordered
+	}
+	j := &Interval[L, R]{sides: newSides(port, funcs, timing, true)}
 	j.buffers = [2]buffer{{lo: lo, hi: hi, outer: kind&Left != 0}, {lo: -hi, hi: -lo, outer: kind&Right != 0}}
 	for side := range j.buffers {
 		if b := &j.buffers[side]; b.outer {
-			if j.timing, j.holds = keyed.Waits, max(j.holds, b.hi); port.Saves() {
+			if j.holds = max(j.holds, b.hi); port.Saves() {
 				j.buffers[1-side].linger = max(b.hi, 0)
 			}
 		}
@@ -51,14 +56,14 @@ func NewInterval[L, R any](port *engine.Port, kind Kind, lo, hi time.Duration, f
 
 // NewExpiring attaches an inner join of the events that meet before their ttl is over.
 func NewExpiring[L, R any](port *engine.Port, ttl keyed.TTL, funcs Funcs[L, R]) *Interval[L, R] {
-	j := NewInterval(port, Inner, 0, 0, funcs)
-	j.ttl, j.callsLate = ttl, false
+	j := &Interval[L, R]{sides: newSides(port, funcs, keyed.Answers, false), ttl: ttl}
+	port.Attach(j)
 	return j
 }
 
 // Advance implements engine.Operator.
 func (j *Interval[L, R]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
-	done, all := j.Release(frontier, j.timing, j.take)
+	done, all := j.Release(frontier, j.take)
 	w := done.Mark.W
 	if !all || !j.ring(0, w) || !j.ring(1, w) {
 		return j.port.Progress(), true
@@ -81,9 +86,9 @@ func (b *buffer) fit(w eventtime.Time) {
 }
 
 func (j *Interval[L, R]) take(keys []state.Key) {
-	var rights uint32
+	var rights uint64
 	for i := range keys {
-		rights |= uint32(sideOf(j.Tag(i))) << i
+		rights |= uint64(sideOf(j.Tag(i))) << i
 	}
 	j.buffers[0].Warm(keys, rights)
 	j.buffers[1].Warm(keys, (1<<len(keys)-1)&^rights)

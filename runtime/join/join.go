@@ -17,6 +17,8 @@ type Funcs[L, R any] struct {
 	Pair func(left *L, right *R)
 	// Keep is set if strings reach code that may hold on to them.
 	Keep bool
+	// Unordered is set if nothing downstream depends on the order of the rows.
+	Unordered bool
 }
 
 // A Kind says which sides' events make a row even with no partner.
@@ -49,7 +51,7 @@ type sides[L, R any] struct {
 
 func newSides[L, R any](port *engine.Port, funcs Funcs[L, R], timing keyed.Timing, callsLate bool) sides[L, R] {
 	return sides[L, R]{
-		Line: keyed.NewLine(port, "", timing == keyed.Sorts), port: port, funcs: funcs, callsLate: callsLate,
+		Line: keyed.NewLine(port, "", timing), port: port, funcs: funcs, callsLate: callsLate,
 		left: keyed.Decoder[L]{Keep: funcs.Keep}, right: keyed.Decoder[R]{Keep: funcs.Keep},
 	}
 }

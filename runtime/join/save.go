@@ -68,7 +68,7 @@ func (j *Interval[L, R]) restore(event *storedEvent) {
 	if event.expiry.Add(b.linger) <= w {
 		return
 	}
-	paired := j.timing == keyed.Waits && len(j.partners(side, key, event.time, w)) > 0
+	paired := (b.outer || j.buffers[1-side].outer) && len(j.partners(side, key, event.time, w)) > 0
 	if r := b.Add(key, event.time, event.expiry, event.body); paired || event.expiry <= w {
 		r.Mark()
 	}

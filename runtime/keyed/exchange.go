@@ -48,14 +48,13 @@ type Exchange[T, V any] struct {
 	*Line
 	events  Events[T]
 	step    Step[T, V]
-	timing  Timing
 	decoder Decoder[T]
 	keys    Store[V]
 }
 
 // NewExchange attaches an Exchange to a port.
 func NewExchange[T, V any](port *engine.Port, events Events[T], step Step[T, V], timing Timing) *Exchange[T, V] {
-	x := &Exchange[T, V]{Line: NewLine(port, events.Layout, timing == Sorts), events: events, step: step, timing: timing}
+	x := &Exchange[T, V]{Line: NewLine(port, events.Layout, timing), events: events, step: step}
 	x.decoder.Keep, x.keys = events.Keep, NewStore[V](port, KeyState)
 	x.keys.alarmed = timing != AnswersForever
 	port.Attach(x)
@@ -79,7 +78,7 @@ func (x *Exchange[T, V]) Send(key string, event *T, whole bool) {
 // Keys do not affect each other, so alarms need not be interleaved with events: Take first catches
 // its own key up with the event's watermark, and the alarms that are left ring after the events.
 func (x *Exchange[T, V]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
-	done, all := x.Release(frontier, x.timing, x.take)
+	done, all := x.Release(frontier, x.take)
 	// At the end of the input, sweeping is worth it only for the disk that it frees.
 	if w := done.Mark.W; all && (x.timing >= Answers && w == eventtime.Max && !x.port.Saves() || x.ring(w)) {
 		return done, false

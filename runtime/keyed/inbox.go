@@ -57,11 +57,12 @@ func (c cursor) body() []byte { return c.bytes[c.items[c.at].body:c.items[c.at].
 
 // An inbox holds the events that wait for the frontier, as a heap of runs that are each in order.
 type inbox struct {
-	port    *engine.Port
-	sorted  bool // by time, rather than by stamp alone
-	runs    []run
-	saved   bool // by this run
-	changed bool // since the last checkpoint
+	port      *engine.Port
+	sorted    bool // by time, rather than by stamp alone
+	unordered bool
+	runs      []run
+	saved     bool // by this run
+	changed   bool // since the last checkpoint
 }
 
 type run struct {
@@ -98,6 +99,8 @@ func (in *inbox) add(p *parcel) {
 	in.port.Hold(p.Size())
 	if in.sorted {
 		in.sort(p.items)
+	}
+	if in.sorted || in.unordered {
 		in.push(p, 0, len(p.items))
 		return
 	}
@@ -128,6 +131,9 @@ func (in *inbox) push(p *parcel, start, end int) {
 
 // take fills next with the lowest events below the limit, and returns their number.
 func (in *inbox) take(next []cursor, limit eventtime.Stamp) (n int) {
+	if in.unordered {
+		return in.takeAny(next)
+	}
 	for ; n < len(next) && len(in.runs) > 0; n++ {
 		top := &in.runs[0]
 		if top.w >= limit.W && (in.sorted || !top.items[top.at].Stamp.Before(limit)) {
@@ -142,6 +148,19 @@ func (in *inbox) take(next []cursor, limit eventtime.Stamp) (n int) {
 			in.runs = in.runs[:last]
 		}
 		in.sink()
+	}
+	return n
+}
+
+func (in *inbox) takeAny(next []cursor) (n int) {
+	for last := len(in.runs) - 1; last >= 0 && n < len(next); last-- {
+		r := &in.runs[last]
+		for ; r.at < r.end && n < len(next); r.at, n = r.at+1, n+1 {
+			next[n] = r.cursor
+		}
+		if r.at == r.end {
+			*r, in.runs = run{}, in.runs[:last]
+		}
 	}
 	return n
 }

@@ -11,6 +11,7 @@ import (
 // It is the half of an engine.Operator that does not depend on the step.
 type Line struct {
 	port     *engine.Port
+	timing   Timing
 	layout   string    // of the events that are tagged Whole
 	outgoing []*parcel // by owner
 	writer   binwire.Coder
@@ -26,9 +27,9 @@ type Tag uint8
 // Whole is the tag of an event with all of its fields. The higher ones are the step's to define.
 const Whole Tag = 1
 
-// NewLine returns a line that gives events in the reading order or, if sorted, by their time.
-func NewLine(port *engine.Port, layout string, sorted bool) *Line {
-	return &Line{port: port, layout: layout, outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: sorted}}
+// NewLine returns a line that gives events in the order that the timing needs.
+func NewLine(port *engine.Port, layout string, timing Timing) *Line {
+	return &Line{port: port, layout: layout, timing: timing, outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: timing == Sorts, unordered: timing == Unordered}}
 }
 
 // parcelItems is about as many events as a parcel holds.
@@ -82,7 +83,7 @@ const (
 	// SliceEvents is how many events or timers an operator handles in one step.
 	SliceEvents = 8192
 	// RunEvents is how many events have their state loaded together.
-	RunEvents = 32
+	RunEvents = 64
 )
 
 // Timing says how a step follows the watermark.
@@ -99,11 +100,14 @@ const (
 	Answers
 	// AnswersForever is Answers with no alarms.
 	AnswersForever
+	// Unordered is Answers for a step whose rows are the same in any order, and whose order nothing can see. No event waits.
+	Unordered
 )
 
 // Release hands a slice of the events that the frontier allows to take, a run of keys at a time; Event gives the rest of each.
 // It returns how far the step has got if that was all of them.
-func (l *Line) Release(frontier engine.Progress, timing Timing, take func(keys []state.Key)) (done engine.Progress, all bool) {
+func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (done engine.Progress, all bool) {
+	timing := l.timing
 	if timing <= Sorts || frontier.Eager.Before(frontier.Mark) {
 		frontier.Eager = frontier.Mark
 	}

@@ -91,7 +91,6 @@ func (l *Log) Add(k Key, t, expiry eventtime.Time, body []byte) *Record {
 	for i := len(l.chunks) - 1; i >= 0 && l.chunks[i].earliest > expiry; i-- {
 		l.chunks[i].earliest = expiry
 	}
-	copy(c.bytes[offset+recordSize+copy(c.bytes[offset+recordSize:], key):], body)
 
 	bucket := l.bucket(k)
 	previous := *bucket
@@ -101,6 +100,7 @@ func (l *Log) Add(k Key, t, expiry eventtime.Time, body []byte) *Record {
 	*bucket = link(at)<<filterBits | previous&(1<<filterBits-1) | filterOf(k)
 	r := (*Record)(unsafe.Pointer(&c.bytes[offset]))
 	r.Time, r.Expiry, r.previous, r.keySize, r.bodySize = t, expiry, previous, uint32(len(key)), uint32(len(body))
+	copy(c.bytes[offset+recordSize+copy(c.bytes[offset+recordSize:], key):], body)
 	return r
 }
 
@@ -182,27 +182,27 @@ func (l *Log) Find(found []*Record, k Key, from, to, w eventtime.Time) []*Record
 
 // Warm loads what adding the keys or, for those whose bit in finds is set, finding them will need.
 // It follows all of their chains a link at a time, so it waits for memory once for each round and not for each key.
-func (l *Log) Warm(keys []Key, finds uint32) {
+func (l *Log) Warm(keys []Key, finds uint64) {
 	if l.count == 0 {
 		return
 	}
 	for i := range keys {
 		prefetch(unsafe.Pointer(l.bucket(keys[i])))
 	}
-	var next [32]*link
+	var next [64]*link
 	for rest := finds; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros32(rest)
+		i := bits.TrailingZeros64(rest)
 		next[i] = l.bucket(keys[i])
 	}
 	for round := 0; round < 3 && finds != 0; round++ {
 		for rest := finds; rest != 0; rest &= rest - 1 {
-			i := bits.TrailingZeros32(rest)
+			i := bits.TrailingZeros64(rest)
 			if to := *next[i]; to&filterOf(keys[i]) == 0 || to.position() < l.first {
 				finds &^= 1 << i
 			} else {
-				r := l.At(to.position())
-				next[i] = &r.previous
-				prefetch(unsafe.Pointer(r))
+				r := unsafe.Pointer(l.At(to.position())) // as a *Record, a check for nil would wait for it
+				next[i] = (*link)(unsafe.Add(r, unsafe.Offsetof(Record{}.previous)))
+				prefetch(r)
 			}
 		}
 	}

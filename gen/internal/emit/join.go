@@ -31,6 +31,9 @@ func (e *emitter) join(s plan.Step) {
 	if s.KeepsEvents {
 		funcs = append(funcs, keyed("Keep", jen.True()))
 	}
+	if s.Unordered {
+		funcs = append(funcs, keyed("Unordered", jen.True()))
+	}
 	e.wiring = append(e.wiring, e.w(field).Op("=").Add(e.newJoin(s, e.rt("join", "Funcs").Types(args...).Add(lines(funcs...)))))
 }
 

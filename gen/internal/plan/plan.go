@@ -31,6 +31,7 @@ type Step struct {
 
 	// For a step whose events go to the owner of their key.
 	Travel
+	Unordered   bool   // it is an inner interval join, and the order of its rows is seen by no step and no keyed sink
 	Right       Travel // of a join's with
 	KeepsEvents bool   // their strings reach code that may keep them
 }
@@ -56,6 +57,7 @@ func New(job *check.Job) *Plan {
 			step.Inputs = append(step.Inputs, origin.Name)
 		}
 		step.planTravel()
+		step.Unordered = s.Join != nil && s.Spec.Join.Between.IsSet() && !s.Spec.Join.KeepsLeft() && !s.Spec.Join.KeepsRight() && !seesOrder(s.Out)
 		step.Layout = layout(step)
 		p.Steps = append(p.Steps, step)
 		for _, key := range s.Key {
@@ -95,6 +97,12 @@ func origins(feeds []*check.Feed) (found []*check.Feed) {
 		}
 	}
 	return found
+}
+
+// seesOrder reports whether the order of the feed's rows matters to anything that they reach.
+func seesOrder(f *check.Feed) bool {
+	return len(f.Joins) > 0 || slices.ContainsFunc(f.Sinks, func(s *check.Sink) bool { return len(s.Key) > 0 }) ||
+		slices.ContainsFunc(f.Streams, func(s *check.Stream) bool { return s.IsStep() || seesOrder(s.Out) })
 }
 
 func followsWindow(feeds []*check.Feed) bool {
