@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"cmp"
 	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
@@ -31,11 +32,11 @@ func (w *writer) source(s *check.Source) {
 	switch {
 	case len(s.Table) > 0:
 		w.fact("table", "the current rows by "+list(s.Table, check.Path.String)+", read to the end before any event is joined")
-	case s.Time == nil:
+	case s.Spec.IsProctime():
 		w.fact("time", "the clock, when an event is read")
 		w.fact("watermark", "the clock")
 	default:
-		w.fact("time", s.Time.Source)
+		w.fact("time", cmp.Or(s.Spec.Time.Value, "the one given to SendAt"))
 		w.fact("watermark", strings.Join(w.options(path+".watermark", "", config.SharedKeys), ", "))
 	}
 	w.aside("invalid", s.Invalid)
