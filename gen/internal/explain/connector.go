@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"cmp"
 	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
