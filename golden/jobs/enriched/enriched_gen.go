@@ -115,9 +115,10 @@ func wireEnriched(base *engine.Worker) {
 	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Order]{JSON: appendOrder})
 	w.lateSink2 = engine.NewOutput(base, "late", engine.Codec[Payment]{JSON: appendPayment})
 	w.paid = join.NewInterval(w.Port("paid"), join.Inner, 0, time.Minute, join.Funcs[Order, Payment]{
-		Left:  codePaidLeft,
-		Right: codePaidRight,
-		Pair:  w.pairPaid,
+		Left:      codePaidLeft,
+		Right:     codePaidRight,
+		Pair:      w.pairPaid,
+		Unordered: true,
 	})
 }
 
