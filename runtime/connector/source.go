@@ -111,6 +111,8 @@ type Batch struct {
 	// Skipped is set in the first batch with records after some that the job will never read: a start in mid-topic,
 	// or a reset. Those were produced before this time, in Unix milliseconds.
 	Skipped int64
+	// Current is set if no record is left that was there when reading began. Later ones may keep it from being CaughtUp.
+	Current bool
 	// Events, if set, has the value of each record, which then has no bytes.
 	Events []Event
 	// Watermark, if set, is one that the source vouches for after the records.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
@@ -79,6 +80,12 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 			return errEnded
 		}
 	}
+	if k := s.settings.Kafka; s.Table && k != nil && k.Start != (config.Start{}) {
+		return errors.New("a table is read from its start, or rows would be missing; remove kafka.start")
+	}
+	if s.Table && !m.Ended && r.feedsFreshStep(s, m) {
+		saved.Partitions = nil // the joins that do have its rows end up with the same
+	}
 	s.latest = saved.Latest
 	s.incomplete.Store(int64(saved.Incomplete))
 	s.quality.resume(saved.Tally, s.Watched)
@@ -92,6 +99,13 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 		return err
 	}
 	return r.openPartitions(ctx, s, found, saved.Partitions)
+}
+
+// feedsFreshStep reports whether a source is an input of a step that is new or has been reset.
+func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
+	return slices.ContainsFunc(r.graph.Steps, func(step Step) bool {
+		return slices.Contains(step.Inputs, s.Name) && m.Steps[step.Name].Layout != step.Layout
+	})
 }
 
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {

@@ -84,7 +84,7 @@ func (f *feed) poll(p *partition) {
 	}
 	f.moved = f.moved || status == connector.Ready || status != p.status
 	p.status, f.records = status, b.raw.Records
-	p.loaded = p.loaded || f.source.Table && status == connector.CaughtUp
+	p.loaded = p.loaded || f.source.Table && (status == connector.CaughtUp || b.raw.Current)
 	if status != connector.Ready {
 		return
 	}

@@ -46,19 +46,24 @@ func (s *Store) Commit(deltas ...*checkpoint.Delta) error {
 	if s.Number, s.Written = s.Number+1, 0; s.Entries == nil {
 		s.Entries = map[string][]byte{}
 	}
-	var sorted []string // the keys, unless some have been added since
+	var sorted, added []string // the keys when a prefix was first deleted, and those put since
 	for _, delta := range deltas {
 		s.Written += delta.Size()
 		for c := range delta.All() {
 			switch c.Op {
 			case checkpoint.Put:
 				s.Entries[string(c.Key)] = bytes.Clone(c.Value)
-				sorted = nil
+				added = append(added, string(c.Key))
 			case checkpoint.Delete:
 				delete(s.Entries, string(c.Key))
 			case checkpoint.DeletePrefix:
 				if sorted == nil {
-					sorted = slices.Sorted(maps.Keys(s.Entries))
+					sorted, added = slices.Sorted(maps.Keys(s.Entries)), nil
+				}
+				for _, key := range added {
+					if strings.HasPrefix(key, string(c.Key)) {
+						delete(s.Entries, key)
+					}
 				}
 				for i, _ := slices.BinarySearch(sorted, string(c.Key)); i < len(sorted) && strings.HasPrefix(sorted[i], string(c.Key)); i++ {
 					delete(s.Entries, sorted[i])

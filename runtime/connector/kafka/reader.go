@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,6 +30,8 @@ type reader struct {
 	detail  detail // as last encoded
 	encoded []byte
 
+	currentAt int64 // a copy of firstEnd
+
 	// The rest is guarded by the source's lock. While a lane has the reader, only it changes the first group.
 	part         client.Partition
 	offset       int64 // to fetch next
@@ -43,6 +46,7 @@ type reader struct {
 	servedAt time.Time
 
 	queue       []chunk
+	firstEnd    int64     // the first high watermark above zero that a fetch gave
 	held        int       // bytes, in the queue and current
 	atEnd       bool      // the last fetch left nothing to read
 	confirmedAt time.Time // when the leader said that nothing follows; zero if that is in doubt
@@ -61,7 +65,7 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 	if err != nil {
 		return connector.Waiting, r.errUnreadable(r.cursor.Offset, err)
 	}
-	batch.Records = dst[:n]
+	batch.Records, batch.Current = dst[:n], r.cursor.Offset >= r.currentAt
 	if n > 0 && r.skipped != 0 {
 		batch.Skipped, r.skipped = skippedBefore(r.skipped, dst[0].Timestamp), 0
 	}
@@ -87,7 +91,7 @@ func (r *reader) advance() (connector.Status, error) {
 	}
 	next := r.queue[0]
 	r.queue = slices.Delete(r.queue, 0, 1)
-	r.current = next.batches
+	r.current, r.currentAt = next.batches, r.firstEnd
 	r.cursor.Load(next.batches, next.aborted)
 	return connector.Ready, nil
 }
@@ -142,7 +146,7 @@ func (r *reader) accept(part *client.FetchPart, span records.Span, now time.Time
 	if span.LargestBatch > 0 {
 		r.largestBatch = max(span.LargestBatch, r.largestBatch-r.largestBatch/16)
 	}
-	r.failures = 0
+	r.failures, r.firstEnd = 0, cmp.Or(r.firstEnd, part.HighWatermark)
 	r.finished = span.ReachedEnd || r.offset >= r.end
 	r.atEnd = r.offset >= part.LastStable
 	// Records behind an open transaction are still to come, and would be late if the partition went idle.
