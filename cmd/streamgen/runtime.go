@@ -26,6 +26,7 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/join"
 	_ "github.com/streamgen/streamgen/runtime/keyed"
 	_ "github.com/streamgen/streamgen/runtime/lookup"
+	_ "github.com/streamgen/streamgen/runtime/ops/metrics"
 	_ "github.com/streamgen/streamgen/runtime/ops/page"
 	_ "github.com/streamgen/streamgen/runtime/state"
 	_ "github.com/streamgen/streamgen/runtime/stream"
