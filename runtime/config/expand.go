@@ -106,6 +106,16 @@ func (env environment) readFile(written string) (string, *Mistake) {
 	return strings.TrimRight(string(data), "\r\n"), nil
 }
 
+// References calls visit for each reference in text, and reads none. The variable is empty for a ${file:PATH}.
+// One that has a default, or is part of one, is not required.
+func References(text string, visit func(variable string, required bool)) {
+	_, _ = expand(text, func(ref reference) (string, *Mistake) {
+		visit(ref.variable, !ref.hasDefault)
+		References(ref.argument, func(variable string, required bool) { visit(variable, required && !ref.hasDefault) })
+		return "", nil
+	})
+}
+
 // Expand replaces the references in text, reading this process's environment.
 func Expand(text string) (string, *Mistake) {
 	return expand(text, environment(os.LookupEnv).resolve)
