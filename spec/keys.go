@@ -58,8 +58,8 @@ var noSettings = &config.Key{}
 func (p *parser) sources(j *Job, all entry) {
 	for _, e := range p.named(all, false) {
 		s := &Source{Name: e.key}
-		s.Connector, s.Broken = readStep(p, e, s, sourceRules, config.SourceKeys)
-		s.Broken = s.Broken || !p.checkTime(s)
+		g := readStep(p, e, s, sourceRules, config.SourceKeys)
+		s.Connector, s.Broken = g.connector, !p.checkTime(s, g) || g.broken
 		if s.IsProctime() || len(s.Table) > 0 { // nothing is out of order, so it needs no bound
 			bound := config.Join(e.path, "watermark.bound")
 			j.Settings = append(slices.DeleteFunc(j.Settings, func(s Setting) bool { return s.Path == bound }), Setting{bound, "0s"})
@@ -72,11 +72,12 @@ func (p *parser) sources(j *Job, all entry) {
 }
 
 // checkTime reports whether the source has a time if and only if it needs one.
-func (p *parser) checkTime(s *Source) bool {
-	switch isTable := len(s.Table) > 0; {
-	case isTable && s.Time.IsSet():
+func (p *parser) checkTime(s *Source, g group) bool {
+	settlesTime := func(key string) bool { return key == "time" || key == "table" || key == "go" }
+	switch {
+	case len(s.Table) > 0 && s.Time.IsSet():
 		p.mistakes.Add(s.Time.Mistake("a table has no time", "remove time; or, to join with the row that was current at each event's time, remove table and join with asof: true"))
-	case !isTable && !s.Time.IsSet() && s.Connector.Value != "go":
+	case g.given != nil && !slices.ContainsFunc(g.given, settlesTime): // one that is there but wrong has been reported
 		p.mistakes.Add(s.Name.Mistake("time is required", "add time: the field that holds the event time"))
 	default:
 		return true
@@ -87,8 +88,7 @@ func (p *parser) checkTime(s *Source) bool {
 func (p *parser) streams(j *Job, all entry) {
 	for _, e := range p.named(all, true) {
 		s := &Stream{Name: e.key}
-		_, s.Broken = readStep(p, e, s, streamRules, noSettings)
-		s.Broken = s.Broken || !p.checkOperation(s)
+		s.Broken = readStep(p, e, s, streamRules, noSettings).broken || !p.checkOperation(s)
 		if p.claim(s.Name) {
 			j.Streams = append(j.Streams, s)
 		}
@@ -98,7 +98,8 @@ func (p *parser) streams(j *Job, all entry) {
 func (p *parser) sinks(j *Job, all entry) {
 	for _, e := range p.named(all, false) {
 		s := &Sink{Name: e.key}
-		s.Connector, s.Broken = readStep(p, e, s, sinkRules, config.SinkKeys)
+		g := readStep(p, e, s, sinkRules, config.SinkKeys)
+		s.Connector, s.Broken = g.connector, g.broken
 		j.Sinks = append(j.Sinks, s)
 	}
 }

@@ -96,8 +96,9 @@ func (p *parser) named(e entry, optional bool) []entry {
 }
 
 // readStep reads one source, stream or sink.
-func readStep[T any](p *parser, e entry, into *T, rules []rule[T], settings *config.Key) (connector Text, broken bool) {
+func readStep[T any](p *parser, e entry, into *T, rules []rule[T], settings *config.Key) group {
 	wellNamed := p.checkName(e.key)
 	g := readGroup(p, e, into, rules, settings)
-	return g.connector, g.broken || !wellNamed
+	g.broken = g.broken || !wellNamed
+	return g
 }

@@ -242,3 +242,23 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAMissingTimeIsReportedOnceBesideOtherMistakes(t *testing.T) {
+	for source, want := range map[string]int{
+		`{type: T, file: {path: x}}`:             1,
+		`{file: {path: x}, colour: red}`:         1,
+		`{type: T, file: {path: x}, tiem: At}`:   0,
+		`{type: T, file: {path: x}, time: [At]}`: 0,
+		`{type: T, file: {path: x}, time: }`:     0,
+		`{type: T, file: {path: x}, time: ""}`:   0,
+		`{type: T, file: {path: x}, table: []}`:  0,
+		`{go: {}, colour: red}`:                  0,
+		`text`:                                   0,
+	} {
+		text := "job: j\nwatermark: {bound: 0s}\nsinks: {out: {from: in, stdout: {}}}\nsources:\n  in: " + source + "\n"
+		_, mistakes := Parse("job.yaml", []byte(text))
+		if said := render(text, mistakes); len(mistakes) == 0 || strings.Count(said, "time is required") != want {
+			t.Errorf("%s gives:\n%s", source, said)
+		}
+	}
+}

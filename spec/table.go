@@ -19,7 +19,8 @@ type rule[T any] struct {
 // A group is what readGroup found in a mapping.
 type group struct {
 	connector Text
-	broken    bool // there was a mistake outside the values of run-time settings
+	given     []string // its keys, with what a typo was meant to be; nil if it is no mapping
+	broken    bool     // there was a mistake outside the values of run-time settings
 }
 
 // readGroup reads a mapping whose keys are those of rules, and those that settings has for run time.
@@ -39,7 +40,7 @@ func readGroup[T any](p *parser, e entry, into *T, rules []rule[T], settings *co
 	if !ok {
 		return group{broken: true}
 	}
-	var given []string // with what a typo was meant to be, so that it is not also reported missing
+	given := []string{} // with what a typo was meant to be, so that it is not also reported missing
 	var runTime []entry
 	for _, member := range entries {
 		name := member.key.Value
@@ -61,7 +62,7 @@ func readGroup[T any](p *parser, e entry, into *T, rules []rule[T], settings *co
 			p.blameKey(e, r.key+" is required", "add "+r.key+": "+r.required)
 		}
 	}
-	g := group{connector: p.connector(e, runTime, given, settings.Connectors())}
+	g := group{connector: p.connector(e, runTime, given, settings.Connectors()), given: given}
 	g.broken = len(p.mistakes) > before
 
 	for _, member := range runTime {
