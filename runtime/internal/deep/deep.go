@@ -5,6 +5,7 @@ package deep
 import (
 	"errors"
 	"reflect"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -20,7 +21,7 @@ var errTooDeep = errors.New("it is nested over 1,000 deep, or points to itself")
 
 // A Copier copies values of one type, for one goroutine at a time.
 //
-// It shares what cannot safely be copied: functions, channels, interfaces with methods,
+// It shares what cannot safely be copied: functions, channels, interfaces with methods, pointers to what holds a lock,
 // and the unexported pointers, maps and interfaces of other packages' types.
 type Copier[T any] struct {
 	planner
@@ -79,7 +80,7 @@ func (p *planner) build(t reflect.Type) step {
 	case kind == reflect.Array && *p.plan(t.Elem()) != nil:
 		each, size, n := p.plan(t.Elem()), t.Elem().Size(), t.Len()
 		return func(v unsafe.Pointer) { p.descend(*each, v, size, n) }
-	case kind == reflect.Pointer && t != reflect.TypeFor[*time.Location]():
+	case kind == reflect.Pointer && t != reflect.TypeFor[*time.Location]() && !holdsLock(t.Elem()):
 		clone := p.cloner(t.Elem())
 		return func(v unsafe.Pointer) {
 			if pointer := (*unsafe.Pointer)(v); *pointer != nil {
@@ -103,6 +104,20 @@ func (p *planner) build(t reflect.Type) step {
 		}
 	}
 	return nil
+}
+
+// holdsLock is go vet's test for a value that must not be copied, such as a sync.WaitGroup or an sql.DB.
+// It does not look into arrays, since an empty one of locks only marks a type, as in protobuf messages.
+func holdsLock(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for f := range t.Fields() {
+		if holdsLock(f.Type) {
+			return true
+		}
+	}
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[sync.Locker]())
 }
 
 // slice is how Go lays out any slice.

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"reflect"
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe"
@@ -86,5 +88,27 @@ func TestSmallValuesShareAllocations(t *testing.T) {
 		_ = c.Own(v)
 	}); allocs != 0 {
 		t.Errorf("%v allocations for each value", allocs)
+	}
+}
+
+func TestWhatHoldsALockIsShared(t *testing.T) {
+	type pool struct{ Mutex sync.RWMutex }
+	type message struct {
+		_ [0]sync.Mutex
+		N int
+	}
+	type event struct {
+		Done    *sync.WaitGroup
+		Count   *atomic.Int64
+		Pool    *pool
+		Message *message
+	}
+	sent := event{new(sync.WaitGroup), new(atomic.Int64), new(pool), new(message)}
+	got := sent
+	if err := New[event](false).Own(&got); err != nil || got.Message == sent.Message {
+		t.Errorf("the message is not copied: %v", err)
+	}
+	if got.Message = sent.Message; got != sent {
+		t.Errorf("got %+v, want the pointers of %+v", got, sent)
 	}
 }
