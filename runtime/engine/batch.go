@@ -31,6 +31,9 @@ type Batch struct {
 	earliest  eventtime.Time // below this, taking off the bound would overflow
 	watched   uint64         // the bits of all watched fields
 
+	sampling      bool // see sampleFirst
+	usualEarliest eventtime.Time
+
 	skipped map[int][]byte // the values of the records that --skip names, by index
 	notes   []note         // about the records that were not plain, valid events
 }
@@ -109,6 +112,9 @@ func (b *Batch) take(t, w eventtime.Time) {
 }
 
 func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
+	if b.sampling {
+		return b.acceptSampled(t, seen)
+	}
 	// An event moves the watermark no further than the clock or its record's own timestamp,
 	// so that one producer's fast clock cannot make the others late.
 	trusted := min(t, b.now, eventtime.FromInt(b.Timestamp, time.Millisecond))

@@ -26,14 +26,18 @@ func newCalls(ctx context.Context) *calls {
 	return c
 }
 
+// isIdle reports whether no call is in flight, and none has finished since the last Await.
+func (c *calls) isIdle() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.inFlight == 0 && len(c.ended) == 0
+}
+
 // Await blocks until a call in flight has finished, unless one has since the last Await. It reports false if none
 // is in flight, or ctx is done. It is for a run that is not on goroutines, when no worker is busy.
 func (r *Run) Await(ctx context.Context) bool {
 	c := r.calls
-	c.mu.Lock()
-	idle := c.inFlight == 0 && len(c.ended) == 0
-	c.mu.Unlock()
-	if idle {
+	if c.isIdle() {
 		return false
 	}
 	select {

@@ -33,6 +33,7 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	if r.broken != nil {
 		return nil, r.broken
 	}
+	began := r.Clock.Now()
 	if r.Store != nil {
 		if err := r.settle(); err != nil {
 			return nil, err
@@ -65,6 +66,7 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	}
 	encoded, err := json.Marshal(m)
 	r.delta.Add(checkpoint.Put, []byte(manifestKey), encoded)
+	r.ledger.taken(snap, began)
 	return snap, err
 }
 
@@ -147,6 +149,7 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 		if err := snap.store(ctx); err != nil {
 			return fmt.Errorf("checkpoint %d: %w", snap.number, err)
 		}
+		r.ledger.stored(r.Clock.Now())
 	}
 	for _, d := range snap.deltas {
 		d.Reset()

@@ -56,6 +56,7 @@ func (r *Run) Tick() error {
 		}
 	}
 	r.reporter.warn(r, false)
+	defer r.observeIfDue(now)
 	return r.showOpenWindows(now)
 }
 
@@ -156,7 +157,7 @@ func (r *Run) showOpenWindows(now time.Time) error {
 		l.shownAt, settled = now, true
 		for _, w := range r.workers {
 			p := w.ports[l.index]
-			if err := w.guard(func() { w.firing = p; p.operator.(Windowed).ShowOpen(until, preview); w.flushOutlets() }); err != nil {
+			if err := w.guard(func() { p.enter(); p.operator.(Windowed).ShowOpen(until, preview); w.flushOutlets() }); err != nil {
 				return err
 			}
 		}

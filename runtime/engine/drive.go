@@ -70,6 +70,7 @@ func (r *Run) Go(ctx context.Context) error {
 	giveUp()
 	writing.Wait()
 	_ = d.await() // only a run that has failed already has one under way
+	r.observe()
 	return context.Cause(d.alive)
 }
 
@@ -220,6 +221,7 @@ func (d *driver) watchTimeout() error {
 		return nil
 	}
 	d.started, d.timeouts = now, d.timeouts+1
+	d.ledger.failed()
 	d.Log.Warn("a checkpoint has timed out, and is given more time", "checkpoint", d.checkpoints, "failures", d.timeouts)
 	if d.timeouts > settings.TolerableFailures {
 		return fmt.Errorf("checkpoint %d has timed out %d times, more than checkpoint.tolerable_failures.\n"+

@@ -40,6 +40,8 @@ type Source struct {
 // A Step is a stream that holds state, so that its rows must meet by key.
 type Step struct {
 	Name string
+	// Kind names its operation for people, as in "tumbling 1m".
+	Kind string
 	// Inputs are the sources and steps whose rows reach it with no other step in between.
 	Inputs []string
 	// Layout is a fingerprint of all that its stored state depends on.

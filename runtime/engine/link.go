@@ -61,6 +61,7 @@ const queuedRowsLimit = 1 << 15
 // A link carries one step's parcels and marks between all workers. Sending never blocks.
 type link struct {
 	Step
+	node     *node
 	index    int
 	withheld eventtime.Time // it was added or reset when events up to this time had been read
 	shownAt  time.Time
@@ -165,14 +166,20 @@ func (p *Port) send(mark Progress) {
 // While work is left it takes no parcels, so that they queue up and pause the readers.
 func (p *Port) advance() bool {
 	p.Row.Stamp.Origin = eventtime.StepOrigin(p.link.index) // so that a failure is not laid at the last record's door
-	if !p.more {
-		if !p.news.Load() {
-			return false
-		}
+	if !p.more && !p.news.Load() {
+		return false
+	}
+	if p.enter(); !p.more {
 		p.receive()
 	}
 	p.done, p.more = p.operator.Advance(p.frontier)
 	return true
+}
+
+// enter lays the worker's time, and any failure, at the step's door.
+func (p *Port) enter() {
+	p.worker.firing = p
+	p.worker.begin(activity{p.link.node, working})
 }
 
 func (p *Port) receive() {

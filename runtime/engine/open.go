@@ -20,6 +20,7 @@ func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	r.observe()
 	return r, nil
 }
 
@@ -128,11 +129,11 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 func (r *Run) lay() {
 	n, start := r.Settings.Parallelism, At(eventtime.Start())
 	for i, def := range r.graph.Sources {
-		r.sources = append(r.sources, &source{Source: def, index: i, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
+		r.sources = append(r.sources, &source{Source: def, node: r.newNode(def.Name, nil), index: i, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
 	}
 	for i, step := range r.graph.Steps {
 		r.links = append(r.links, &link{
-			Step: step, index: i, withheld: eventtime.Min, shownAt: r.Clock.Now(),
+			Step: step, node: r.newNode(step.Name, step.Inputs), index: i, withheld: eventtime.Min, shownAt: r.Clock.Now(),
 			queues: make([]queue, n), marks: slices.Repeat([]Progress{start}, n), frontier: start,
 		})
 	}

@@ -26,7 +26,8 @@ type Codec[T any] struct {
 // An Output is one worker's way to a sink.
 type Output[T any] struct {
 	*outlet
-	codec Codec[T]
+	codec   Codec[T]
+	standIn connector.StandIn // its taker, if that is one
 }
 
 // An outlet gathers one worker's rows for one sink.
@@ -35,7 +36,11 @@ type outlet struct {
 	sink   *sink
 	buffer []byte
 	rows   int64
-	key    binwire.Coder // for a taker
+	noted  int64 // so many of those are in the sink's gauge
+
+	// For a taker.
+	key     binwire.Coder
+	untimed int // rows until one is timed
 }
 
 const outletBytes = 64 << 10
@@ -49,7 +54,23 @@ func NewOutput[T any](w *Worker, name string, codec Codec[T]) *Output[T] {
 	if o.sink.traits.Database {
 		codec.JSON = codec.Columns
 	}
-	return &Output[T]{o, codec}
+	if !slices.ContainsFunc(w.run.graph.Sinks, func(s Sink) bool { return s.Name == name }) {
+		codec.JSON = orItsError(codec.JSON)
+	}
+	standIn, _ := o.sink.taker.(connector.StandIn)
+	return &Output[T]{o, codec, standIn}
+}
+
+// orItsError writes why a row cannot be encoded in its place. An event that is only kept aside must not stop the job.
+func orItsError[T any](encode Encoder[T]) Encoder[T] {
+	return func(b []byte, row *T) ([]byte, error) {
+		line, cause := encode(b, row)
+		if cause == nil {
+			return line, nil
+		}
+		line, err := json.Marshal(map[string]string{"_error": cause.Error()})
+		return append(b, line...), err
+	}
 }
 
 func (r *Run) sinkOrAside(name string) *sink {
@@ -136,6 +157,9 @@ func (o *outlet) added() {
 }
 
 func (o *outlet) flush() error {
+	if o.sink.taker != nil {
+		o.noteTaken()
+	}
 	if len(o.buffer) == 0 {
 		return nil
 	}
@@ -143,8 +167,10 @@ func (o *outlet) flush() error {
 	if o.sink.writer != nil {
 		chunk = bytes.Clone(chunk) // it is kept
 	}
-	o.buffer = o.buffer[:0]
-	return o.sink.take(chunk)
+	rows := o.rows - o.noted
+	o.buffer, o.noted = o.buffer[:0], o.rows
+	defer o.worker.begin(o.worker.begin(activity{o.sink.node, writing}))
+	return o.sink.take(chunk, rows)
 }
 
 func (w *Worker) flushOutlets() {

@@ -33,6 +33,9 @@ type partition struct {
 	hasRead    bool // since the last tick
 	quietSince time.Time
 	idle       bool
+
+	heardAt    time.Time // when it last had a record, or was opened
+	lastRecord time.Time // the timestamp of that
 }
 
 // mark is the lowest stamp that the partition's next event can have.
@@ -85,6 +88,7 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 			p.skips = append(p.skips, skip.Offset)
 		}
 	}
+	p.heardAt = p.quietSince
 	p.ready.Store(true)
 	p.reader, err = s.input.Read(ctx, def, at, func() {
 		p.ready.Store(true)

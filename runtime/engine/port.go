@@ -12,6 +12,8 @@ import (
 type Port struct {
 	// Row is the worker's current row: an operator reads it for rows that come, and sets it for rows that it makes.
 	Row *eventtime.Row
+	// Made counts the step's rows. Generated code keeps it.
+	Made int64
 
 	worker   *Worker
 	link     *link
@@ -30,6 +32,8 @@ type Port struct {
 	late, failed int64
 	lastFailure  error
 	lastFailed   eventtime.Stamp
+	lateSamples  samples
+	lateness     lateness
 }
 
 // Attach makes op this worker's share of the step.
@@ -140,9 +144,6 @@ func (p *Port) GiveUp(cause string) error {
 	return fmt.Errorf("%s.\nRun the job as it was until they are handled, or drop them with --reset %s", cause, p.link.Name)
 }
 
-// CountLate counts an event that came too late.
-func (p *Port) CountLate() { p.late++ }
-
 // CountFailed counts an event that the step goes on without.
 func (p *Port) CountFailed(cause error) {
 	p.failed, p.lastFailure, p.lastFailed = p.failed+1, cause, p.Row.Stamp
@@ -155,6 +156,11 @@ func (p *Port) Fail(err error) { fail(p.blame(err)) }
 func (p *Port) blame(err error) error {
 	if from := p.worker.run.partitionOf(p.Row.Stamp); from != nil {
 		return from.blame(p.Row.Stamp.Seq, fmt.Errorf("stream %s: %w", p.link.Name, err))
+	}
+	for _, l := range p.worker.run.links[:p.link.index] {
+		if eventtime.StepOrigin(l.index) == p.Row.Stamp.Origin {
+			return fmt.Errorf("stream %s: taking the row that %s made for %s: %w", p.link.Name, l.Name, p.Row.Time, err)
+		}
 	}
 	return fmt.Errorf("stream %s: making the row for %s: %w", p.link.Name, p.Row.Time, err)
 }

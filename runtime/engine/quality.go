@@ -21,9 +21,11 @@ type note struct {
 type quality struct {
 	mu sync.Mutex
 	tally
-	lastInvalid   string // where and why
-	invalidBefore int64  // this run
-	logged        int
+	lastInvalid string // where and why
+	logged      int
+	samples     samples
+
+	validBefore, invalidBefore, blankBefore int64 // this run
 }
 
 // A tally is stored, so that a restart does not forget what would stop the job.
@@ -41,7 +43,7 @@ const lackLimit = 10_000
 
 func (q *quality) resume(saved tally, watched []string) {
 	q.tally, q.Streaks = saved, map[string]*streak{}
-	q.invalidBefore = saved.Invalid
+	q.validBefore, q.invalidBefore, q.blankBefore = saved.Valid, saved.Invalid, saved.Blank
 	for _, field := range watched {
 		q.Streaks[field] = cmp.Or(saved.Streaks[field], &streak{})
 	}
@@ -74,7 +76,12 @@ func (q *quality) judge(b *Batch) error {
 func (q *quality) addInvalid(b *Batch, n note) error {
 	s := b.feed.source
 	q.Invalid++
-	q.lastInvalid = b.partition.locate(b.raw.Records[n.index].Offset) + ": " + n.invalid.Error()
+	record := &b.raw.Records[n.index]
+	where := b.partition.locate(record.Offset)
+	q.lastInvalid = where + ": " + n.invalid.Error()
+	if now := b.now.UTC(); q.samples.wants(now) {
+		q.samples.add(now, where, n.invalid.Error(), record.Value)
+	}
 	if q.logged++; q.logged <= 5 { // later ones are summed up now and then
 		s.log.Warn("invalid record", "source", s.Name, "cause", q.lastInvalid)
 	}

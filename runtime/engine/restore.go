@@ -127,6 +127,7 @@ func (r *Run) restoreRows(name, form string) error {
 	case i >= 0 && r.sinks[i].form() == form:
 		for _, d := range stored {
 			r.outboxBytes.Add(sizeOf(d.rows))
+			r.sinks[i].noteStored(d.rows)
 			r.sinks[i].enqueue(d)
 		}
 	case i >= 0 && !r.isReset(name):

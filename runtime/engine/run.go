@@ -27,6 +27,9 @@ type Run struct {
 	calls      *calls
 	ended      bool // the restored state had
 
+	view   atomic.Pointer[view]
+	ledger ledger
+
 	// world is held shared by a worker while it steps, and exclusively to look at all of them at once.
 	world      sync.RWMutex
 	concurrent bool
@@ -84,6 +87,7 @@ func (r *Run) Checkpoint(ctx context.Context) error {
 
 // Conclude judges the input of a run whose workers have stopped, before its last checkpoint.
 func (r *Run) Conclude() error {
+	r.observe()
 	if !r.Finished() {
 		if r.Store == nil {
 			r.Log.Warn("stopped before the end of the input, with no state: windows that were still open are not written")

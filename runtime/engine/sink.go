@@ -18,6 +18,8 @@ const outboxLimit = 2 << 20
 type sink struct {
 	Sink
 	run      *Run
+	node     *node
+	gauge    gauge
 	appender connector.Appender // one of these three is set
 	writer   connector.Writer
 	taker    connector.Taker
@@ -42,7 +44,7 @@ type delivery struct {
 }
 
 func (r *Run) newSink(def Sink, output connector.Sink) *sink {
-	s := &sink{Sink: def, run: r, arrived: wake.New(), tag: []byte(def.Name)}
+	s := &sink{Sink: def, run: r, node: r.newNode(def.Name, def.Inputs), arrived: wake.New(), tag: []byte(def.Name)}
 	switch output := output.(type) {
 	case connector.Writer:
 		s.writer, s.traits, s.tag = output, output.Traits(), append(s.tag, '/')
@@ -63,12 +65,13 @@ func (s *sink) blame(err error) error {
 }
 
 // take accepts encoded rows. It keeps the chunk if they are for a writer.
-func (s *sink) take(chunk []byte) error {
+func (s *sink) take(chunk []byte, rows int64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.noteChunk(chunk, rows)
 	if s.appender != nil {
 		s.unsynced = true
-		return s.blame(s.appender.Append(chunk))
+		return s.blame(s.timed(1, func() error { return s.appender.Append(chunk) }))
 	}
 	s.run.outboxBytes.Add(int64(cap(chunk)))
 	if s.traits.Immediate {
@@ -117,7 +120,7 @@ func (s *sink) deliver(ctx context.Context) (bool, error) {
 	s.mu.Unlock()
 
 	if len(d.rows) > 0 {
-		if err := s.writer.Write(ctx, d.checkpoint, d.rows); err != nil {
+		if err := s.timed(len(d.rows), func() error { return s.writer.Write(ctx, d.checkpoint, d.rows) }); err != nil {
 			return false, s.blame(err)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 // A source is what all workers share of one Source.
 type source struct {
 	Source
+	node       *node
 	index      int
 	settings   *config.Source
 	input      connector.Source
@@ -44,6 +45,7 @@ type feed struct {
 	mark     Progress // as last emitted
 	moved    bool     // since then
 	nextEmit time.Time
+	skews    skews
 }
 
 // emit takes the lowest of the partitions' marks as the feed's own, if that is due, and reports whether it did.
@@ -72,6 +74,7 @@ func (f *feed) emit(now bool) bool {
 
 // poll runs the partition's next batch through the job.
 func (f *feed) poll(p *partition) {
+	f.worker.begin(activity{f.source.node, working})
 	b := &f.worker.batch
 	b.raw = connector.Batch{Records: f.records[:0], Limit: p.limit}
 	p.ready.Store(false)
@@ -97,6 +100,7 @@ func (f *feed) poll(p *partition) {
 		p.gap = eventtime.FromInt(b.raw.Skipped, time.Millisecond)
 	}
 	b.begin(p)
+	b.sampleFirst()
 	before := p.w
 	if b.raw.Events != nil {
 		f.eventLoop(b)
@@ -111,7 +115,10 @@ func (f *feed) poll(p *partition) {
 	b.Record = nil
 	fail(f.source.quality.judge(b))
 	if n := len(b.raw.Records); n > 0 {
-		p.next = b.raw.Records[n-1].Offset + 1
+		last := &b.raw.Records[n-1]
+		if p.next, p.heardAt = last.Offset+1, b.now.UTC(); last.Timestamp != connector.NoTimestamp {
+			p.lastRecord = time.UnixMilli(last.Timestamp)
+		}
 	}
 }
 

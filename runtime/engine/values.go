@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
@@ -58,13 +59,24 @@ func (r *Run) readRest(ctx context.Context) error {
 	for err == nil && r.Store == nil && r.Await(ctx) {
 		err = r.settle()
 	}
+	if err == nil && r.Store == nil && !r.calls.isIdle() {
+		return errors.New("stopped before a lookup had answered for all accepted events, and with no state those are lost.\n" +
+			"To wait for them, close the sources rather than ending the context; to keep them, give the job a state folder")
+	}
 	return err
 }
 
 // give hands a row to a sink that takes Go values.
-func (o *outlet) give(row any) {
+func (o *Output[T]) give(row *T) {
 	w, s := o.worker, o.sink
-	fail(s.blame(s.taker.Take(row, w.Time)))
+	switch {
+	case o.standIn != nil && !o.rehearse(row):
+	case o.untimed > 0:
+		o.untimed--
+		fail(s.blame(s.taker.Take(row, w.Time)))
+	default:
+		fail(s.blame(o.takeTimed(row)))
+	}
 	if o.rows++; !w.showing {
 		return
 	}
@@ -73,6 +85,16 @@ func (o *outlet) give(row any) {
 		fail(s.blame(o.key.Err()))
 		w.shown = connector.AppendRow(w.shown, connector.Row{Key: s.tag, Value: o.key.Bytes})
 	}
+}
+
+// rehearse encodes a row as for the sink that has been swapped, and reports whether that would keep it.
+func (o *Output[T]) rehearse(row *T) bool {
+	w := o.worker
+	w.scratch = o.encode(o.codec.Key, w.scratch[:0], row)
+	w.scratch = o.encode(o.codec.JSON, w.scratch[:0], row)
+	accepted, err := o.standIn.Accepts(w.scratch)
+	fail(o.sink.blame(err))
+	return accepted
 }
 
 // A herald tells a sink that takes Go values how far one worker's rows for it have got.

@@ -45,6 +45,9 @@ type Worker struct {
 	turn        int         // the lane to read next
 	unpublished int         // batches read since marks were last sent
 	firing      *Port       // for messages
+
+	timesheet timesheet
+	resting   activity // what it does until its next step
 }
 
 // publishEvery is how many batches a busy worker reads between marks. It spares the others needless wake-ups.
@@ -91,7 +94,15 @@ func (w *Worker) Port(step string) *Port {
 // Step does a bounded amount of work without waiting for input, and reports whether there was any.
 // After an error the worker's state is not to be trusted.
 func (w *Worker) Step() (busy bool, err error) {
-	err = w.guard(func() { busy = w.step() })
+	err = w.guard(func() {
+		w.resting = activity{}
+		if busy = w.step(); busy {
+			return
+		}
+		if cause := w.obstacle(); cause != nil {
+			w.resting = activity{cause, waiting}
+		}
+	})
 	return busy, err
 }
 
@@ -102,6 +113,7 @@ func (w *Worker) guard(work func()) (err error) {
 			err = w.explain(cause)
 		}
 		w.firing = nil
+		w.begin(w.resting)
 	}()
 	work()
 	return nil

@@ -88,7 +88,7 @@ func (o *owner[A]) Advance(frontier engine.Progress) (done engine.Progress, more
 // begin starts on the first window with events that ends after fired, and reports whether it is due.
 func (o *owner[A]) begin(fired, w eventtime.Time) bool {
 	for missed := o.port.Missed(); ; {
-		bounds, ok := o.after(fired)
+		bounds, ok := o.after(o.held, fired)
 		if !ok || bounds.End > w {
 			return false
 		}
@@ -100,9 +100,9 @@ func (o *owner[A]) begin(fired, w eventtime.Time) bool {
 	}
 }
 
-// after returns the first window that ends after t and holds a pane. It leaps over gaps in the input.
-func (o *owner[A]) after(t eventtime.Time) (Bounds, bool) {
-	rest := o.held.reaching(t)
+// after returns the first window that ends after t and holds one of the panes. It leaps over gaps in the input.
+func (o *owner[A]) after(list pieces[A], t eventtime.Time) (Bounds, bool) {
+	rest := list.reaching(t)
 	if len(rest) == 0 {
 		return Bounds{}, false
 	}

@@ -135,7 +135,7 @@ func (o *owner[A]) ShowOpen(until eventtime.Time, preview bool) {
 		from = max(fired, o.shownUntil)
 	}
 	var changed state.Table[struct{}]
-	for bounds, ok := o.after(from); ok && bounds.End <= until; bounds, ok = o.after(bounds.End) {
+	for bounds, ok := o.after(o.held, from); ok && bounds.End <= until; bounds, ok = o.after(o.held, bounds.End) {
 		for _, p := range o.held.within(bounds) {
 			if bounds.End > o.shownUntil { // it has never been shown
 				addKeys(&changed, &p.table)
