@@ -154,6 +154,15 @@ func (g *Generator) Func(t types.Type) *jen.Statement {
 	return jen.Id(name)
 }
 
+// Value is Func for a place such as a struct's field, where Go infers no type arguments.
+func (g *Generator) Value(t types.Type) *jen.Statement {
+	if leaf(t, g.pkg) == "" {
+		return g.Func(t)
+	}
+	c, v := g.names.Local("c"), g.names.Local("v")
+	return jen.Func().Params(jen.Add(c).Op("*").Add(g.names.Qual(Path, "Coder")), jen.Add(v).Op("*").Add(g.names.Type(t))).Block(g.Call(t, v))
+}
+
 // Call returns the statement that codes what pointer points to, with the Coder in the local c.
 func (g *Generator) Call(t types.Type, pointer jen.Code) *jen.Statement {
 	c := g.names.Local("c")

@@ -111,6 +111,8 @@ func (t *tree) undefined(name string, isQualifier bool) (cause, fix string) {
 		return name + " is not part of the key, so a row sums up many of it", "add it to key, or aggregate it, as in sum(" + name + ") or last(" + name + ")"
 	case sideWith >= 0:
 		return "undefined: " + name, "name the side, as in " + s.sides[sideWith].Name + "." + name
+	case isQualifier && len(s.sides) == 0 && t.feeds[name] != nil:
+		return "undefined: " + name, "only the select of a join names its sides; name a field by itself, or select the value and test it in having"
 	case name == "null" || name == "NULL":
 		return "undefined: " + name, "write nil"
 	case isQualifier && len(s.sides) == 0 && name == strings.ToLower(name) && len(name) > 1 && !slices.ContainsFunc(t.known(), func(k string) bool { return strings.EqualFold(k, name) }):

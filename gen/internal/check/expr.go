@@ -23,7 +23,7 @@ type Expr struct {
 	Leaks  bool   // it hands something borrowed to code that may keep it
 
 	SideReads []SideRead
-	Assumes   []*Side // the optional sides whose fields it reads without comparing them with nil
+	Assumes   []*Side // the optional sides that it always looks into
 }
 
 // A Part is a piece of an expression: Code, Field, Event, Item, RowTime, Window, *KeyPart, *Aggregate, *Side, types.Object or Cond.

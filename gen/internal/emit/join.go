@@ -55,7 +55,7 @@ func (e *emitter) newJoin(s plan.Step, funcs jen.Code) jen.Code {
 
 func (e *emitter) sideCoder(name string, side *check.Side, travel plan.Travel) jen.Code {
 	if travel.SendsAll {
-		return e.bin.Func(side.Type)
+		return e.bin.Value(side.Type)
 	}
 	return e.fieldsCoder(name, side.Type, travel.Sent)
 }

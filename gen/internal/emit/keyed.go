@@ -20,7 +20,7 @@ func (e *emitter) exchange(s plan.Step, operator jen.Code, build func(port, even
 		events = append(events, keyed("Part", e.fieldsCoder(s.Out.Name+" input", s.In, s.Sent)))
 	}
 	if s.SendsAll || s.Late != nil {
-		events = append(events, keyed("Whole", e.bin.Func(s.In)), keyed("Layout", jen.Lit(s.EventLayout())))
+		events = append(events, keyed("Whole", e.bin.Value(s.In)), keyed("Layout", jen.Lit(s.EventLayout())))
 	}
 	if s.KeepsEvents {
 		events = append(events, keyed("Keep", jen.True()))

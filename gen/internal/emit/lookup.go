@@ -26,7 +26,7 @@ func (e *emitter) lookup(s plan.Step) {
 		append([]jen.Code{e.rowtime(s.Stream, s.OutputExprs())}, f.makeRow(s.Stream)...))
 
 	options := []jen.Code{keyed("Concurrency", jen.Lit(def.Concurrency)), keyed("Timeout", e.duration(def.Timeout)), keyed("Retries", jen.Lit(def.Retries))}
-	funcs := []jen.Code{keyed("Call", f.expr(s.Lookup.Func)), keyed("Code", e.bin.Func(s.In)), keyed("Layout", jen.Lit(s.EventLayout())), keyed("Pass", e.w(pass))}
+	funcs := []jen.Code{keyed("Call", f.expr(s.Lookup.Func)), keyed("Code", e.bin.Value(s.In)), keyed("Layout", jen.Lit(s.EventLayout())), keyed("Pass", e.w(pass))}
 	if def.Cache > 0 {
 		options = append(options, keyed("Cache", e.duration(def.Cache)))
 	}

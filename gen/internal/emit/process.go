@@ -14,7 +14,7 @@ func (e *emitter) process(s plan.Step) {
 	if s.Process.Timers {
 		funcs = append(funcs, method("OnTimer"))
 	}
-	funcs = append(funcs, keyed("Code", e.bin.Func(s.Process.Type)), keyed("Emit", e.w(emit)))
+	funcs = append(funcs, keyed("Code", e.bin.Value(s.Process.Type)), keyed("Emit", e.w(emit)))
 	timing := "Rings"
 	if s.Spec.IsInTimeOrder() {
 		timing = "Sorts"
