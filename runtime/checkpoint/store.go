@@ -47,8 +47,13 @@ func (d *Delta) Add(op Op, key, value []byte) {
 // Size returns the number of bytes that the changes take.
 func (d *Delta) Size() int { return len(d.bytes) }
 
-// Reset empties the delta.
-func (d *Delta) Reset() { d.bytes = d.bytes[:0] }
+// Reset empties the delta. It keeps its memory, unless that is what a burst needed and most of it went unused.
+func (d *Delta) Reset() {
+	if cap(d.bytes) > 4<<20 && len(d.bytes) < cap(d.bytes)/16 {
+		d.bytes = nil
+	}
+	d.bytes = d.bytes[:0]
+}
 
 // All yields the changes in order.
 func (d *Delta) All() iter.Seq[Change] {

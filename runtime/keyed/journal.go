@@ -20,10 +20,13 @@ type Journal struct {
 	panes map[eventtime.Time]*[state.Groups]binwire.Coder // by their end; nil if nothing has been added since the last Save
 }
 
+// widestPaneBits is about ten hours. A watermark that is still far behind would otherwise make panes that last for decades.
+const widestPaneBits = 45
+
 // Add returns where to write a record that is needed until the watermark, which is now at w, reaches until.
 func (j *Journal) Add(group int, until, w eventtime.Time) *binwire.Coder {
 	// A pane is about a quarter as long as its records have left, so there are few of them.
-	width := eventtime.Time(1) << max(bits.Len64(uint64(until.Since(w)))-3, 0)
+	width := eventtime.Time(1) << min(max(bits.Len64(uint64(until.Since(w)))-3, 0), widestPaneBits)
 	end := until | (width - 1)
 	pane := j.panes[end]
 	if pane == nil {

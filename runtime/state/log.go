@@ -32,7 +32,11 @@ const (
 // A link is a Position, then a filter of the hashes in the chain that starts there. Most searches for an absent key end at it.
 type link uint64
 
-const filterBits = 16
+const (
+	filterBits = 16
+	// lastPosition is half of what a link can hold. A sparse log spends a chunk on each record, and gets there within weeks.
+	lastPosition = 1 << (64 - filterBits - 1)
+)
 
 func (l link) position() Position { return Position(l >> filterBits) }
 
@@ -223,10 +227,10 @@ func (l *Log) dropChunk() {
 	l.chunks[0], l.chunks, l.first, l.count = chunk{}, l.chunks[1:], l.first+logChunk, l.count-c.count
 }
 
-// IsUnfit reports whether the log has far too few or too many buckets for its records.
+// IsUnfit reports whether the log has far too few or too many buckets for its records, or is running out of positions.
 // That is also how it shows when one long-lived record keeps many expired ones from being swept.
 func (l *Log) IsUnfit() bool {
-	return l.count > len(l.buckets) || len(l.buckets) > leastBuckets && l.count < len(l.buckets)/32
+	return l.count > len(l.buckets) || len(l.buckets) > leastBuckets && l.count < len(l.buckets)/32 || l.first > lastPosition
 }
 
 // Compact copies the records that have not expired at w, and fits the buckets to them.
@@ -239,7 +243,7 @@ func (l *Log) Compact(w eventtime.Time, p Position) Position {
 		}
 	}
 	size := max(2<<bits.Len(uint(live)), leastBuckets)
-	fresh := Log{buckets: makeHuge[link](size, size), first: l.End() - l.End()%logChunk + logChunk}
+	fresh := Log{buckets: makeHuge[link](size, size), first: logChunk}
 	moved := fresh.first
 	for r, at, next := l.Next(0); r != nil; r, at, next = l.Next(next) {
 		if r.Expiry > w {
