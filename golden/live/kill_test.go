@@ -88,13 +88,14 @@ func TestKilledJobLosesAndDoublesNothing(t *testing.T) {
 		w.kafka.Send(w.client, kafkatest.Records(w.topic, partition, m.last().String())...)
 	}
 	topic, drain := w.consume(outTopic)
-	minutes, quarters := m.sums(time.Minute), m.sums(15*time.Minute)
+	minutes, quarters := sumsOf(m.counted, time.Minute), sumsOf(m.counted, 15*time.Minute)
 	outputs := []struct {
 		output
 		want []string
 	}{
 		{w.file("minutes"), minutes}, {w.file("quarters"), quarters}, {w.late(), m.late}, {w.invalid(), m.invalid},
 		{w.table("minutes"), minutes}, {w.table("quarters"), quarters}, {topic, minutes},
+		{w.file("pairs"), m.pairs()}, {w.file("timed"), sumsOf(m.onTime, time.Minute)},
 	}
 	job := start()
 	for _, o := range outputs {

@@ -13,7 +13,8 @@ type model struct {
 	records    int
 	partitions [inPartitions]struct{ offset, newest int64 }
 
-	counted       []order
+	counted       []order // by the windows
+	onTime        []order // for the join and the process
 	late, invalid []string
 }
 
@@ -52,6 +53,9 @@ func (m *model) next() (partition int, value string) {
 	} else {
 		m.counted = append(m.counted, o)
 	}
+	if o.Time >= p.newest-bound {
+		m.onTime = append(m.onTime, o)
+	}
 	p.newest = max(p.newest, o.Time)
 	return partition, o.String()
 }
@@ -61,9 +65,21 @@ func (m *model) last() order { return order{Category: "last", Time: m.now + 60*m
 
 func windowEnd(at, size int64) int64 { return at - at%size + size }
 
-func (m *model) sums(size time.Duration) (rows []string) {
+// pairs gives each order the amount of the next, if that is near enough in time.
+func (m *model) pairs() (rows []string) {
+	for i, o := range m.onTime {
+		var amount int64
+		if next := m.onTime[min(i+1, len(m.onTime)-1)]; next.ID == o.ID+1 && next.Time >= o.Time-minute && next.Time <= o.Time+minute/2 {
+			amount = next.Amount
+		}
+		rows = append(rows, fmt.Sprintf("%s|%d|%d", o.Category, o.ID, amount))
+	}
+	return rows
+}
+
+func sumsOf(orders []order, size time.Duration) (rows []string) {
 	sums := map[string]int64{}
-	for _, o := range m.counted {
+	for _, o := range orders {
 		sums[fmt.Sprintf("%s|%d", o.Category, windowEnd(o.Time, size.Milliseconds())/1000)] += o.Amount
 	}
 	for key, amount := range sums {
