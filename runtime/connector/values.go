@@ -30,3 +30,10 @@ type Taker interface {
 	Mark(w eventtime.Time) error
 	Traits() Traits
 }
+
+// A StandIn is a Taker in the place of a sink that encodes its rows, and so may refuse some.
+type StandIn interface {
+	Taker
+	// Accepts is given a row's value as that sink would be, from any worker. It reports false for one that would be skipped.
+	Accepts(value []byte) (bool, error)
+}

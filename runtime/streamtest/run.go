@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,6 +34,9 @@ type Run struct {
 	live   *engine.Run
 	asides map[string]*inproc.Sink[any]
 	trying bool
+
+	exact     []inproc.Outlet // the sinks that would be written exactly once
+	rollBacks []func()        // take those back to the last checkpoint
 }
 
 // An Option changes how a job is started.
@@ -62,7 +66,7 @@ func Start(t testing.TB, generated job.Generated, options ...Option) *Run {
 // isolate cuts the job off from all that its spec names outside it.
 func (r *Run) isolate() {
 	j, handles := r.job, r.job.Handles()
-	for _, path := range []string{"state", "checkpoint", "http", "parallelism", "sinks"} {
+	for _, path := range []string{"state", "checkpoint", "http", "parallelism"} {
 		j.Settings.Remove(path)
 	}
 	for i, s := range j.Graph.Sources {
@@ -71,10 +75,8 @@ func (r *Run) isolate() {
 		j.Graph.Sources[i].Open = handles.Sources[s.Name].Open
 		handles.Sources[s.Name].Refuse(nil)
 	}
-	for i, s := range j.Graph.Sinks {
-		j.Settings.Swap(config.SinkKeys, s.Name, "go", "")
-		j.Graph.Sinks[i].Open = handles.Sinks[s.Name].Open
-		handles.Sinks[s.Name].Record()
+	for i := range j.Graph.Sinks {
+		r.swapSink(&j.Graph.Sinks[i])
 	}
 	o := &j.Options
 	o.State, o.In, o.Out = "", nil, nil
@@ -83,7 +85,23 @@ func (r *Run) isolate() {
 	o.Log = cmp.Or(o.Log, slog.New(slog.NewTextHandler(r.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})))
 }
 
+func (r *Run) swapSink(s *engine.Sink) {
+	settings, path, outlet := r.job.Settings, "sinks."+s.Name, r.job.Handles().Sinks[s.Name]
+	if s.Open = outlet.Open; !settings.Uses(config.SinkKeys, s.Name, "go") {
+		s.Open = standingIn(outlet.Open)
+		if !settings.Uses(config.SinkKeys, s.Name, "stdout") && settings[path+".kafka.delivery"] != "at-least-once" {
+			r.exact = append(r.exact, outlet)
+		}
+	}
+	settings.Remove(path + ".batch")
+	settings.Swap(config.SinkKeys, s.Name, "go", "")
+	outlet.Record()
+}
+
 func (r *Run) aside(name string) connector.Sink {
+	if strings.HasSuffix(name, ".skipped") {
+		return nowhere{}
+	}
 	if r.asides[name] == nil {
 		r.asides[name] = inproc.NewSink[any](name, r.job.Handles())
 		r.asides[name].Record()
@@ -93,6 +111,10 @@ func (r *Run) aside(name string) connector.Sink {
 
 func (r *Run) open() {
 	r.t.Helper()
+	r.rollBacks = nil
+	for _, outlet := range r.exact {
+		r.rollBacks = append(r.rollBacks, outlet.Save())
+	}
 	var err error
 	r.live, err = r.job.Open(r.t.Context())
 	r.check(err)
@@ -144,10 +166,15 @@ func (r *Run) Advance(d time.Duration) {
 
 // Restart takes a checkpoint, stops the job, and starts it again from that checkpoint, with the Options that it then has.
 // After a failure it starts from the checkpoint before, and what was sent since is lost.
+// So are the rows since, in the sinks that are written exactly once.
 func (r *Run) Restart() {
 	r.t.Helper()
 	if r.live != nil {
 		r.checkJob(r.live.Checkpoint(r.t.Context()))
+	} else {
+		for _, rollBack := range r.rollBacks {
+			rollBack()
+		}
 	}
 	r.check(r.close())
 	r.open()

@@ -80,6 +80,27 @@ func TestAFailureLeavesTheLastCheckpoint(t *testing.T) {
 	run.Restart()
 	run.Finish()
 	streamtest.Out(run, j.Sinks.Topic).Want(firstMinute(1))
+	streamtest.Out(run, j.Sinks.All).Want(sale(10, 0))
+}
+
+func TestRowsThatTheRealSinkRefusesFail(t *testing.T) {
+	for shop, says := range map[string]string{"shares": "cannot encode a row for shares: field Amount", "ratios": "sink ratios: column amount"} {
+		j := swapped.NewSwappedJob()
+		run := streamtest.Start(t, j)
+		sales := streamtest.In(run, j.Sources.Sales)
+		sales.Send(swapped.Sale{Shop: shop, Amount: 2, Time: at(0)})
+		if err := run.Try(func() { sales.Send(swapped.Sale{Shop: shop, Amount: 1, Time: at(1)}) }); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+func TestRowsThatTheRealSinkSkipsAreLeftOut(t *testing.T) {
+	j := swapped.NewSwappedJob()
+	j.Options.Set = []string{"sinks.ratios.on_error=skip"}
+	run := streamtest.Start(t, j)
+	streamtest.In(run, j.Sources.Sales).Send(swapped.Sale{Shop: "ratios", Amount: 1, Time: at(0)}, swapped.Sale{Shop: "ratios", Amount: 3, Time: at(1)})
+	streamtest.Out(run, j.Sinks.Ratios).Want(swapped.Total{Shop: "ratios", End: at(1), Amount: 0.5})
 }
 
 // complaints is a test that keeps its errors.

@@ -15,6 +15,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/job"
+	"github.com/streamgen/streamgen/runtime/keyed"
 	"github.com/streamgen/streamgen/runtime/stream"
 	"github.com/streamgen/streamgen/runtime/window"
 	"time"
@@ -29,9 +30,11 @@ type SwappedJob struct {
 		Sales *job.Source[Sale]
 	}
 	Sinks struct {
-		Db    *job.Sink[Total]
-		Topic *job.Sink[Total]
-		All   *job.Sink[Sale]
+		Shares *job.Sink[Total]
+		Ratios *job.Sink[Total]
+		Db     *job.Sink[Total]
+		Topic  *job.Sink[Total]
+		All    *job.Sink[Sale]
 	}
 }
 
@@ -41,12 +44,22 @@ func NewSwappedJob() *SwappedJob {
 		Graph: engine.Graph{
 			Name: "swapped",
 			Sources: []engine.Source{
-				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"shop", "amount"}},
+				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"shop", "amount", "time"}},
 			},
 			Steps: []engine.Step{
 				{Name: "totals", Inputs: []string{"sales"}, Layout: "6bdd712430e3cf2a", Previewed: true},
+				{Name: "ratios.order", Inputs: []string{"sales"}, Layout: "ab9cc4faec7c36d9"},
 			},
 			Sinks: []engine.Sink{
+				{Name: "shares", Inputs: []string{"sales"}},
+				{Name: "ratios", Open: mysql.OpenSink, Inputs: []string{"ratios.order"}, Table: connector.Table{
+					Columns: []connector.Column{
+						{Name: "shop", Type: connector.Text},
+						{Name: "end", Type: connector.Time},
+						{Name: "amount", Type: connector.Float},
+					},
+					Key: []int{1},
+				}},
 				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"totals"}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "shop", Type: connector.Text},
@@ -69,6 +82,9 @@ func NewSwappedJob() *SwappedJob {
 			"sources.sales.kafka.brokers":   "${UNSET_BROKERS}",
 			"sources.sales.kafka.topic":     "sales",
 			"sources.sales.watermark.bound": "10s",
+			"sinks.shares.stdout":           "",
+			"sinks.ratios.mysql.dsn":        "${UNSET_DSN}",
+			"sinks.ratios.mysql.table":      "ratios",
 			"sinks.db.mysql.dsn":            "${UNSET_DSN}",
 			"sinks.db.mysql.table":          "totals",
 			"sinks.db.on_error":             "skip",
@@ -79,6 +95,8 @@ func NewSwappedJob() *SwappedJob {
 		},
 	}}
 	j.Sources.Sales = job.NewSource[Sale](j.Job, "sales", timeOfSales)
+	j.Sinks.Shares = job.NewSink[Total](j.Job, "shares", nil)
+	j.Sinks.Ratios = job.NewSink[Total](j.Job, "ratios", &job.Updates[Total]{Key: codeRatiosKey, Database: true})
 	j.Sinks.Db = job.NewSink[Total](j.Job, "db", &job.Updates[Total]{Key: codeDbKey, Database: true})
 	j.Sinks.Topic = job.NewSink[Total](j.Job, "topic", nil)
 	j.Sinks.All = job.NewSink[Sale](j.Job, "all", nil)
@@ -96,6 +114,11 @@ type swappedWorker struct {
 	totalsRow      Total
 	dbSink         *engine.Output[Total]
 	topicSink      *engine.Output[Total]
+	sharesRow      Total
+	sharesSink     *engine.Output[Total]
+	ratiosRow      Total
+	ratiosSink     *engine.Output[Total]
+	ratiosOrder    *keyed.Exchange[Total, struct{}]
 }
 
 func wireSwapped(base *engine.Worker) {
@@ -104,6 +127,8 @@ func wireSwapped(base *engine.Worker) {
 	w.OnBatch("sales", w.readSales)
 	engine.OnEvent(base, "sales", func(in *Sale) {
 		w.toTotals(in)
+		w.toShares(in)
+		w.toRatios(in)
 		w.allSink.Put(in)
 	})
 	w.totalsLateSink = engine.NewOutput(base, "totals.late", engine.Codec[Sale]{JSON: appendSale})
@@ -114,6 +139,9 @@ func wireSwapped(base *engine.Worker) {
 		Code:  (*totalsAcc).code,
 		Fire:  w.fireTotals,
 	})
+	w.sharesSink = engine.NewOutput(base, "shares", engine.Codec[Total]{JSON: appendTotal})
+	w.ratiosSink = engine.NewOutput(base, "ratios", engine.Codec[Total]{JSON: appendTotal, Key: ratiosKey, Columns: dbColumns})
+	w.ratiosOrder = keyed.NewOrder(w.Port("ratios.order"), keyed.Events[Total]{Whole: codeTotal, Layout: "bc63583c4f33dd50"}, w.passRatiosOrder)
 }
 
 // readSales decodes a batch of sources.sales. Its strings borrow from the batch.
@@ -130,6 +158,8 @@ func (w *swappedWorker) readSales(b *engine.Batch) {
 		}
 		if b.Accept(eventtime.FromTime(in.Time), seen) {
 			w.toTotals(in)
+			w.toShares(in)
+			w.toRatios(in)
 			w.allSink.Put(in)
 		}
 	}
@@ -170,8 +200,47 @@ func (w *swappedWorker) fireTotals(key string, acc *totalsAcc, win stream.Window
 	w.topicSink.Put(out)
 }
 
+// toShares takes a row into streams.shares.
+func (w *swappedWorker) toShares(in *Sale) {
+	if !(in.Shop == "shares") {
+		return // where: Shop == "shares"
+	}
+	out := &w.sharesRow
+	out.End = in.Time
+	out.Amount = 1 / float64(in.Amount-1)
+	out.Shop = in.Shop
+	w.sharesSink.Put(out)
+}
+
+// toRatios takes a row into streams.ratios.
+func (w *swappedWorker) toRatios(in *Sale) {
+	if !(in.Shop == "ratios") {
+		return // where: Shop == "ratios"
+	}
+	out := &w.ratiosRow
+	out.End = in.Time
+	out.Amount = 1 / float64(in.Amount-1)
+	out.Shop = in.Shop
+	w.toRatiosOrder(out)
+}
+
+// passRatiosOrder takes the rows of a key in the reading order, so that the last one wins.
+func (w *swappedWorker) passRatiosOrder(in *Total) {
+	w.ratiosSink.Put(in)
+}
+
+// toRatiosOrder takes a row into streams.ratios.order.
+func (w *swappedWorker) toRatiosOrder(in *Total) {
+	w.Key.Time(in.End)
+	w.ratiosOrder.Add(w.Key.Take(), in)
+}
+
 func timeOfSales(in *Sale) eventtime.Time {
 	return eventtime.FromTime(in.Time)
+}
+
+func codeRatiosKey(c *binwire.Coder, in *Total) {
+	binwire.Time(c, &in.End)
 }
 
 func codeDbKey(c *binwire.Coder, in *Total) {
@@ -238,6 +307,9 @@ func (d *saleDecoder) readSale(i int, v *Sale) int {
 			i = jsonwire.Int(r, i, &v.Amount)
 		case 2:
 			has[0] = !r.IsNull(i)
+			if !r.IsNull(i) {
+				d.seen |= 0b100
+			}
 			i = jsonwire.Time(r, i, &v.Time, "", time.UTC)
 		case jsonwire.End:
 			if got&(1<<0) != 0 {
@@ -289,4 +361,15 @@ func appendTotal(b []byte, v *Total) ([]byte, error) {
 func topicKey(b []byte, v *Total) ([]byte, error) {
 	b = rowwire.AppendText(b, v.Shop)
 	return b, nil
+}
+
+func ratiosKey(b []byte, v *Total) ([]byte, error) {
+	b = rowwire.AppendTime(b, v.End)
+	return b, nil
+}
+
+func codeTotal(c *binwire.Coder, v *Total) {
+	binwire.String(c, &v.Shop)
+	binwire.Time(c, &v.End)
+	binwire.Float(c, &v.Amount)
 }

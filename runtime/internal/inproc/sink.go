@@ -31,6 +31,8 @@ type Outlet interface {
 	HasCallbacks() bool
 	// Record makes the sink keep all that it is given.
 	Record()
+	// Save returns a function that forgets what is recorded from now on.
+	Save() (rollBack func())
 }
 
 // A Change is a row that a sink was given, or the key of one that it lost.
@@ -92,6 +94,12 @@ func (s *Sink[T]) HasCallbacks() bool {
 
 // Record implements Outlet.
 func (s *Sink[T]) Record() { s.records = true }
+
+// Save implements Outlet.
+func (s *Sink[T]) Save() (rollBack func()) {
+	changes, watermark := len(s.Changes), s.Watermark
+	return func() { s.Changes, s.Watermark = s.Changes[:changes], watermark }
+}
 
 // Traits implements connector.Taker.
 func (s *Sink[T]) Traits() connector.Traits { return connector.Traits{Database: s.Database} }
