@@ -21,6 +21,8 @@ type Job struct {
 	State       State              `config:"state"`
 	Checkpoint  Checkpoint         `config:"checkpoint"`
 	HTTP        string             `config:"http"`
+	HTTPToken   Secret             `config:"http_token" default:"${STREAMGEN_HTTP_TOKEN:-}"`
+	Alerts      Alerts             `config:"alerts"`
 	Sources     map[string]*Source `config:"sources"`
 	Sinks       map[string]*Sink   `config:"sinks"`
 }
@@ -36,6 +38,16 @@ type Checkpoint struct {
 	MinPause          time.Duration `config:"min_pause" default:"50ms"`
 	Timeout           time.Duration `config:"timeout,positive" default:"1m"`
 	TolerableFailures int           `config:"tolerable_failures" default:"5"`
+}
+
+// Alerts says from when each alert fires. Off is the greatest value.
+type Alerts struct {
+	Webhook            Secret        `config:"webhook"`
+	Lag                time.Duration `config:"lag,positive,off" default:"5m"`
+	CheckpointFailures int           `config:"checkpoint_failures,positive,off" default:"3"`
+	SinkStale          time.Duration `config:"sink_stale,positive,off" default:"5m"`
+	Skew               time.Duration `config:"skew,positive,off" default:"10m"`
+	Late               Share         `config:"late,positive,off" default:"1%"`
 }
 
 // Source configures one source. Exactly one connector is set.

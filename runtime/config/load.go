@@ -54,7 +54,14 @@ func (v Values) Remove(path string) {
 
 // Load builds a job's settings from the values in its spec and the overrides of this run.
 // Its error joins every *Mistake that it found.
-func Load(values Values, o Overrides) (*Job, error) {
+func Load(values Values, o Overrides) (*Job, error) { return loadKeys(values, o, JobKeys.Keys) }
+
+// LoadPlaces loads only where a job keeps its state and serves its status, so it needs none of the job's secrets.
+func LoadPlaces(values Values, o Overrides) (*Job, error) {
+	return loadKeys(values, o, []*Key{JobKeys.Member("state"), JobKeys.Member("http")})
+}
+
+func loadKeys(values Values, o Overrides, keys []*Key) (*Job, error) {
 	l := &loader{values: Values{}, env: o.Getenv}
 	if l.env == nil {
 		l.env = os.LookupEnv
@@ -62,7 +69,7 @@ func Load(values Values, o Overrides) (*Job, error) {
 	maps.Copy(l.values, values)
 	l.override(o)
 	var job Job
-	l.fillMembers(reflect.ValueOf(&job).Elem(), JobKeys, "")
+	l.fillMembers(reflect.ValueOf(&job).Elem(), &Key{Keys: keys}, "")
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}

@@ -33,7 +33,13 @@ func (j *Job) Main() {
 func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	j.commanded = true
 	flags := j.flags()
-	usage := fmt.Sprintf("Usage:\n  %s run [flags]     run the job\n  %[1]s check [flags]   test its connections, topics, tables and state, changing nothing\n\n%s", j.Graph.Name, flags.FlagUsages())
+	logFormat := flags.String("log-format", "text", "write the log as text or json: `FORMAT`")
+	asJSON := flags.Bool("json", false, "print the status as JSON")
+	commands := map[string]func(context.Context) error{
+		"run": j.Run, "check": j.Check,
+		"status": func(ctx context.Context) error { return j.printStatus(ctx, stdout, *asJSON) },
+	}
+	usage := fmt.Sprintf(usageText, j.Graph.Name, flags.FlagUsages())
 	err := flags.Parse(args)
 	switch command := flags.Arg(0); {
 	case errors.Is(err, pflag.ErrHelp) || command == "help":
@@ -42,20 +48,24 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 	case err != nil:
 	case command == "":
 		err = errors.New("name a command")
-	case command != "run" && command != "check":
+	case commands[command] == nil:
 		err = fmt.Errorf("unknown command %q", command)
 	case flags.NArg() > 1:
 		err = fmt.Errorf("unexpected argument %q; quote a pattern, as in --in 'SOURCE=in/*.jsonl'", flags.Arg(1))
+	case *logFormat != "text" && *logFormat != "json":
+		err = fmt.Errorf("--log-format is %q; write text or json", *logFormat)
+	case *asJSON && command != "status":
+		err = errors.New("--json is for status; for the log, write --log-format json")
 	default:
-		do := j.Run
-		if command == "check" {
-			do = j.Check
-		}
-		if err := do(ctx); err != nil {
+		j.logTo(stderr, *logFormat == "json")
+		switch err := commands[command](ctx); {
+		case err != nil && *logFormat == "json":
+			j.Options.Log.Error("the job has failed", "cause", err)
+			return 1
+		case err != nil:
 			_, _ = fmt.Fprintf(stderr, "%s: %v\n", j.Graph.Name, err)
 			return 1
-		}
-		if command == "check" {
+		case command == "check":
 			_, _ = fmt.Fprintf(stdout, "%s: ok\n", j.Graph.Name)
 		}
 		return 0
@@ -64,6 +74,13 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 	return 2
 }
 
+const usageText = `Usage:
+  %[1]s run [flags]      run the job
+  %[1]s check [flags]    test its connections, topics, tables and state, changing nothing
+  %[1]s status [flags]   say what the running job is doing and waiting for
+
+%s`
+
 func (j *Job) flags() *pflag.FlagSet {
 	o := &j.Options
 	flags := pflag.NewFlagSet(j.Graph.Name, pflag.ContinueOnError)
@@ -71,7 +88,7 @@ func (j *Job) flags() *pflag.FlagSet {
 	flags.SortFlags = false
 	flags.StringVar(&o.State, "state", o.State, "keep state in `DIR` (default .streamgen/"+j.Graph.Name+"; none for a run that ends or has --in or --out)")
 	flags.IntVar(&o.Parallelism, "parallelism", o.Parallelism, "use `N` workers (default: one for each CPU)")
-	flags.StringVar(&o.HTTP, "http", o.HTTP, "serve /healthz and /readyz at `ADDR`, or off (default "+defaultAddress+" for a job that does not end)")
+	flags.StringVar(&o.HTTP, "http", o.HTTP, "serve the page, metrics and probes at `ADDR`, or off (default "+defaultAddress+" for a job that does not end)")
 	flags.StringArrayVar(&o.Set, "set", o.Set, "override a setting of job.yaml: `PATH=VALUE`")
 	flags.StringArrayVar(&o.In, "in", o.In, "read a source from files, or - for standard input: `SOURCE=GLOB`")
 	flags.StringArrayVar(&o.Out, "out", o.Out, "write a sink to a file, or - for standard output: `SINK=PATH`")

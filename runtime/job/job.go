@@ -18,6 +18,8 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector/file"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/internal/inproc"
+	"github.com/streamgen/streamgen/runtime/ops/console"
+	"github.com/streamgen/streamgen/runtime/ops/monitor"
 	"github.com/streamgen/streamgen/runtime/state"
 )
 
@@ -35,6 +37,8 @@ type Job struct {
 	commanded bool // it runs a command line, and so is the whole process
 	alone     bool
 	started   atomic.Bool
+	monitor   atomic.Pointer[monitor.Monitor]
+	progress  *console.Progress // if the log is a terminal
 }
 
 // Options are the flags of the run command.
@@ -48,6 +52,7 @@ type Options struct {
 	Bounded     bool
 	Batch       bool
 	Reset       []string // NAME
+	Tap         []string // STREAM
 	Skip        []string // SOURCE:PARTITION:OFFSET
 
 	Log   *slog.Logger     // by default, text on standard error
@@ -71,11 +76,11 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	if err := errors.Join(j.checkHandles(c), j.startSources(c)); err != nil {
 		return err
 	}
-	probes, err := j.serve(c)
+	watch, err := j.watch(c)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, probes.Close()) }()
+	defer func() { err = errors.Join(err, watch.close()) }()
 	run, err := j.open(ctx, c)
 	if err != nil {
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
@@ -83,9 +88,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 		}
 		return err
 	}
-	probes.ready.Store(true)
-	defer context.AfterFunc(ctx, func() { probes.ready.Store(false) })()
-	err = run.Go(ctx)
+	err = watch.follow(ctx, run)
 	return errors.Join(err, run.Close())
 }
 
@@ -117,7 +120,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 	c = engine.Config{
 		Bounded: o.Bounded || o.Batch, Batch: o.Batch, Reset: o.Reset,
 		Clock: cmp.Or[engine.Clock](o.Clock, engine.SystemClock{}),
-		Log:   cmp.Or(o.Log, slog.New(slog.NewTextHandler(os.Stderr, nil))),
+		Log:   console.Limit(cmp.Or(o.Log, slog.New(slog.NewTextHandler(os.Stderr, nil)))),
 	}
 	if c.Settings, err = config.Load(j.Settings, config.Overrides{Set: o.Set, In: o.In, Out: o.Out}); err != nil {
 		return c, err
@@ -127,7 +130,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 	}
 	c.Settings.Parallelism = min(cmp.Or(o.Parallelism, c.Settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
 	c.Skip, err = j.skips()
-	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings))
+	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
 }
 
 // ends reports whether the run's input does.

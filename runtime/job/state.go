@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/checkpoint/disk"
+	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/file"
 	"github.com/streamgen/streamgen/runtime/engine"
@@ -23,7 +24,11 @@ func (j *Job) stateDir(c engine.Config) string {
 	if j.isSelfContained(c) {
 		return c.Settings.State.Dir
 	}
-	return cmp.Or(c.Settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
+	return j.defaultState(c.Settings)
+}
+
+func (j *Job) defaultState(settings *config.Job) string {
+	return cmp.Or(settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
 }
 
 // openState gives the run its store, if it has one, and its place for records that are kept aside.

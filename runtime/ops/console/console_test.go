@@ -1,0 +1,77 @@
+package console
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/streamgen/streamgen/runtime/ops/status"
+)
+
+var start = time.Date(2026, 1, 1, 10, 0, 0, 0, time.UTC)
+
+func report() status.Report {
+	return status.Report{
+		Job: "j", Phase: status.Running, Started: start, At: start.Add(2 * time.Second), Summary: "It waits.",
+		Sources: []status.Source{{
+			Node: status.Node{Name: "in", Kind: "file", Rows: 5000, Rate: 2500, Load: 0.5, Pressure: status.OK}, Invalid: 1,
+			Partitions: []status.Partition{{Name: "a\n\x1b[2J", State: status.Reading, Offset: 5001, Lag: -1, Watermark: start, Done: 1, Size: 4}},
+		}},
+		Sinks:    []status.Sink{{Node: status.Node{Name: "out", Kind: "file", Rows: 7, Pressure: status.OK}, Samples: []status.Sample{{Text: "private"}}}},
+		Findings: []status.Finding{{Level: status.Note, Code: "code", Text: "Text.", Advice: "Advice."}},
+	}
+}
+
+func TestDescribe(t *testing.T) {
+	want := `j: running, up 2s
+It waits.
+
+note (code): Text.
+  Advice.
+
+NAME  KIND  ROWS   A SECOND  BUSY  BACKPRESSURE  NOTES
+in    file  5,000  2,500     50%   OK            1 invalid
+out   file  7      0         0%    OK            not written to yet
+
+PARTITION  STATE    OFFSET  LAG  WATERMARK
+a  [2J     reading  5,001   -    2026-01-01T10:00:00Z
+`
+	if diff := cmp.Diff(want, Describe(report())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheBarStaysBelowTheLog(t *testing.T) {
+	var screen strings.Builder
+	p := Progress{Terminal: &screen}
+	p.Show(report())
+	_, _ = p.Write([]byte("a line\n"))
+	p.Finish(report())
+	const bar = "████░░░░░░░░░░░░  25%  5,000 events, 2,500/s, 6s left"
+	want := bar + clearLine + "a line\n" + bar + clearLine + "j: read 5,000 events in 2s (2,500/s), wrote 7 rows; 0 late, 1 invalid\n"
+	if diff := cmp.Diff(want, screen.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestLimit(t *testing.T) {
+	var lines strings.Builder
+	log := Limit(slog.New(slog.NewTextHandler(&lines, nil))).With("job", "j").Handler()
+	say := func(at time.Time, sink string) {
+		r := slog.NewRecord(at, slog.LevelWarn, "down", 0)
+		if r.Add("sink", sink); log.Handle(t.Context(), r) != nil {
+			t.Fatal("cannot log")
+		}
+	}
+	for range 100 {
+		say(start, "a")
+	}
+	say(start, "b")
+	say(start.Add(time.Minute), "a")
+	if got := lines.String(); strings.Count(got, "sink=a") != 11 || strings.Count(got, "sink=b") != 1 || !strings.HasSuffix(got, "sink=a dropped=90\n") {
+		t.Error(got)
+	}
+}
