@@ -58,6 +58,7 @@ func runScripts(t *testing.T, dir string, env map[string]string, setup func(work
 			for name, value := range env {
 				e.Setenv(name, value)
 			}
+			e.Values["dev"] = &devSession{}
 			return setup(e.WorkDir)
 		},
 	})

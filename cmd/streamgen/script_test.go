@@ -1,22 +1,17 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"errors"
 	"os"
 	"os/exec"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
-	"edit": edit, "status": status, "empty": empty, "dev": devUntil,
+	"edit": edit, "status": status, "empty": empty, "dev": devScript,
 }
 
 // edit FILE OLD NEW replaces text that must be there.
@@ -42,30 +37,5 @@ func empty(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	if len(entries) > 0 {
 		ts.Fatalf("%s holds %v", args[0], entries)
-	}
-}
-
-// dev DIR PATTERN... runs streamgen dev until it has printed a row for each pattern, then interrupts it and expects success.
-func devUntil(ts *testscript.TestScript, _ bool, args []string) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "streamgen", "dev", ts.MkAbs(args[0]))
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOSUMDB", "GOCOVERDIR"} {
-		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
-	}
-	cmd.Stderr = ts.Stderr()
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	rows, err := cmd.StdoutPipe()
-	ts.Check(err)
-	ts.Check(cmd.Start())
-	awaited := slices.Clone(args[1:])
-	for lines := bufio.NewScanner(rows); lines.Scan(); {
-		awaited = slices.DeleteFunc(awaited, func(pattern string) bool { return regexp.MustCompile(pattern).Match(lines.Bytes()) })
-		if len(awaited) == 0 {
-			cancel()
-		}
-	}
-	if err := cmd.Wait(); !cmd.ProcessState.Success() || len(awaited) > 0 {
-		ts.Fatalf("dev ended with %v, having printed nothing like %q", err, awaited)
 	}
 }

@@ -13,6 +13,36 @@ import (
 	"github.com/streamgen/streamgen/templates"
 )
 
+// watchCode watches the spec, and what is compiled into the job from its own module or workspace.
+func (s *session) watchCode(ctx context.Context) *watch {
+	w := &watch{}
+	w.addFile(filepath.Join(s.dir, specFile))
+	w.addPackage(s.dir)
+	list := s.command(ctx, "go", "list", "-e", "-buildvcs=false", "-deps", "-json=Dir,Module,EmbedFiles")
+	list.Stdout, list.Stderr = nil, nil
+	out, _ := list.Output() // the generator reports a package that does not load
+	for packages := json.NewDecoder(bytes.NewReader(out)); ; {
+		var p struct {
+			Dir        string
+			EmbedFiles []string
+			Module     struct {
+				Main  bool
+				GoMod string
+			}
+		}
+		if packages.Decode(&p) != nil {
+			return w
+		}
+		if p.Module.Main {
+			w.addPackage(p.Dir)
+			w.addFile(p.Module.GoMod)
+			for _, name := range p.EmbedFiles {
+				w.addFile(filepath.Join(p.Dir, name))
+			}
+		}
+	}
+}
+
 // build compiles the job and returns the path of its binary.
 func (s *session) build(ctx context.Context) (string, error) {
 	binary := filepath.Join(s.temp, "job.exe") // a name that every system will run

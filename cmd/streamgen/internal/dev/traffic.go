@@ -56,17 +56,23 @@ func (s *session) newTraffic() (*traffic, error) {
 	return t, nil
 }
 
-// hasFiles reports whether a source's pattern matches something on this machine.
-func (s *session) hasFiles(source *spec.Source) bool {
+// pattern returns what names a source's files, or "" if nothing does.
+func (s *session) pattern(source *spec.Source) string {
 	pattern, mistake := config.Expand(s.Job.Values()["sources."+source.Name.Value+".file.path"])
 	if mistake != nil || pattern == "" {
-		return false
+		return ""
 	}
 	if !filepath.IsAbs(pattern) {
-		pattern = filepath.Join(s.dir, pattern)
+		return filepath.Join(s.dir, pattern)
 	}
+	return pattern
+}
+
+// hasFiles reports whether a source's pattern matches something on this machine.
+func (s *session) hasFiles(source *spec.Source) bool {
+	pattern := s.pattern(source)
 	paths, err := file.Match(pattern)
-	return err == nil && len(paths) > 0
+	return pattern != "" && err == nil && len(paths) > 0
 }
 
 func (t *traffic) overrides() config.Overrides {
