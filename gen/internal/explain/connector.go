@@ -38,6 +38,9 @@ func (w *writer) source(s *check.Source) {
 		w.fact("time", cmp.Or(s.Spec.Time.Value, "the one given to SendAt"))
 		w.fact("watermark", strings.Join(w.options(path+".watermark", "", config.SharedKeys), ", "))
 	}
+	if s.Spec.Connector.Value == "go" {
+		w.fact("guarantee", "at most once: a crash loses what was sent since the last checkpoint")
+	}
 	w.aside("invalid", s.Invalid)
 	w.fused(s.Out, s.Invalid)
 }
