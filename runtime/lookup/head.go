@@ -32,7 +32,11 @@ const parcelWeight = 512
 func (p *parcel) Size() int { return cap(p.events) * int(unsafe.Sizeof(event{})) }
 
 // Add queues the port's current row. The cache goes by the key.
-func (l *Lookup[In, T]) Add(key string, in *In) { l.add(l.keeper.Keep(key), l.encode(in)) }
+func (l *Lookup[In, T]) Add(key string, in *In) {
+	l.writer.Bytes = append(append(l.writer.Bytes[:0], 'k'), key...) // so that an empty key is not taken for none
+	key = engine.Text(l.keeper.KeepBytes(l.writer.Bytes))
+	l.add(key, l.encode(in))
+}
 
 // AddUnkeyed is Add for a stream with no key. The cache goes by the whole event.
 func (l *Lookup[In, T]) AddUnkeyed(in *In) { l.add("", l.encode(in)) }

@@ -44,15 +44,25 @@ func NewEmbeddedJob() *EmbeddedJob {
 				{Name: "moves", Watched: []string{"Key", "Sum"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Inputs: []string{"events"}, Layout: "4ef075c36f9a844a", Previewed: true},
-				{Name: "balances", Inputs: []string{"moves"}, Layout: "b062fad844048002"},
-				{Name: "hourly", Inputs: []string{"moves"}, Layout: "94097151fa901d10", Previewed: true},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4ef075c36f9a844a", Previewed: true},
+				{Name: "balances", Kind: "running", Inputs: []string{"moves"}, Layout: "b062fad844048002"},
+				{Name: "hourly", Kind: "tumbling 1h", Inputs: []string{"moves"}, Layout: "94097151fa901d10", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "tagged", Inputs: []string{"events"}},
 				{Name: "totals", Inputs: []string{"totals"}},
 				{Name: "balances", Inputs: []string{"balances"}},
 				{Name: "hourly", Inputs: []string{"hourly"}},
+			},
+			Rows: map[string]any{
+				"balances":    new(Balance),
+				"events":      new(Event),
+				"hourly":      new(Total),
+				"hourly.late": new(Balance),
+				"moves":       new(Balance),
+				"tagged":      new(Event),
+				"totals":      new(Total),
+				"totals.late": new(Event),
 			},
 			Wire: wireEmbedded,
 		},
@@ -99,10 +109,12 @@ func wireEmbedded(base *engine.Worker) {
 	w := &embeddedWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
 	engine.OnEvent(base, "events", func(in *Event) {
+		w.Tap("events", in)
 		w.toTagged(in)
 		w.toTotals(in)
 	})
 	engine.OnEvent(base, "moves", func(in *Balance) {
+		w.Tap("moves", in)
 		w.toBalances(in)
 		w.toHourly(in)
 	})
@@ -140,6 +152,7 @@ func (w *embeddedWorker) readEvents(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(*in.At), seen) {
+			w.Tap("events", in)
 			w.toTagged(in)
 			w.toTotals(in)
 		}
@@ -151,6 +164,7 @@ func (w *embeddedWorker) toTagged(in *Event) {
 	if !(len(in.Tags) > 0) {
 		return // where: len(Tags) > 0
 	}
+	w.Tap("tagged", in)
 	w.taggedSink.Put(in)
 }
 
@@ -170,6 +184,7 @@ func (acc *totalsAcc) code(c *binwire.Coder) {
 func (w *embeddedWorker) toTotals(in *Event) {
 	acc := w.totals.At(in.Key)
 	if acc == nil {
+		w.Tap("totals.late", in)
 		w.totalsLateSink.Put(in)
 		return
 	}
@@ -182,6 +197,8 @@ func (w *embeddedWorker) fireTotals(key string, acc *totalsAcc, win stream.Windo
 	out.End = win.End
 	out.Sum = acc.sum.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("totals", out)
 	w.totalsSink.Put(out)
 }
 
@@ -219,6 +236,8 @@ func (w *embeddedWorker) fireBalances(key string, acc *balancesAcc) {
 	if !(out.Sum > 0) {
 		return // having: Sum > 0
 	}
+	w.Made()
+	w.Tap("balances", out)
 	w.balancesSink.Put(out)
 }
 
@@ -238,6 +257,7 @@ func (acc *hourlyAcc) code(c *binwire.Coder) {
 func (w *embeddedWorker) toHourly(in *Balance) {
 	acc := w.hourly.At(in.Key)
 	if acc == nil {
+		w.Tap("hourly.late", in)
 		w.hourlyLateSink.Put(in)
 		return
 	}
@@ -250,6 +270,8 @@ func (w *embeddedWorker) fireHourly(key string, acc *hourlyAcc, win stream.Windo
 	out.End = win.End
 	out.Sum = acc.sum.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("hourly", out)
 	w.hourlySink.Put(out)
 }
 
@@ -270,6 +292,7 @@ var eventFields = jsonwire.FieldsOf(func(v *Event) []jsonwire.Field {
 		{Name: "N", Plain: &v.N},
 		{Name: "At"},
 		{Name: "Tags"},
+		{Name: "Price", Plain: &v.Price},
 	}
 })
 
@@ -321,6 +344,8 @@ func (d *eventDecoder) readEvent(i int, v *Event) int {
 			i = jsonwire.Slice(r, i, &v.Tags, &d.stringSlab, func(i int, v *string) int {
 				return jsonwire.String(r, i, v)
 			})
+		case 4:
+			i = jsonwire.Float(r, i, &v.Price)
 		case jsonwire.End:
 			if got&(1<<0) != 0 {
 				d.seen |= 0b1
@@ -359,6 +384,10 @@ func appendEvent(b []byte, v *Event) ([]byte, error) {
 		return b, nil
 	}); err != nil {
 		return b[:start], jsonwire.InField("Tags", err)
+	}
+	b = append(b, `,"Price":`...)
+	if b, err = scalar.AppendFloat(b, v.Price); err != nil {
+		return b[:start], jsonwire.InField("Price", err)
 	}
 	b = append(b, '}')
 	return b, nil

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -269,4 +271,17 @@ func BenchmarkSend(b *testing.B) {
 	}
 	j.close()
 	must(b, wait())
+}
+
+func TestALateEventThatJSONCannotHoldDoesNotStopTheJob(t *testing.T) {
+	j, late := newJob(), event("a", 1, 0)
+	j.Options.State, late.Price = t.TempDir(), math.NaN()
+	must(t, j.Sources.Events.Send(t.Context(), event("a", 1, 600)))
+	must(t, j.Sources.Events.Send(t.Context(), late))
+	j.close()
+	must(t, j.Run(t.Context()))
+	kept, err := os.ReadFile(filepath.Join(j.Options.State, "totals.late.jsonl"))
+	if must(t, err); !strings.HasPrefix(string(kept), `{"_error":"field Price: NaN`) {
+		t.Errorf("kept %q", kept)
+	}
 }

@@ -40,13 +40,23 @@ func NewEnrichedJob() *EnrichedJob {
 				{Name: "payments", Watched: []string{"Order"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "named", Inputs: []string{"orders", "countries"}, Layout: "5b60f19841bad99f"},
-				{Name: "loud", Inputs: []string{"named"}, Layout: "d2a42115bb7957df"},
-				{Name: "paid", Inputs: []string{"orders", "payments"}, Layout: "4071650d4d165303", Reach: time.Minute},
+				{Name: "named", Kind: "table inner join", Inputs: []string{"orders", "countries"}, Layout: "5b60f19841bad99f"},
+				{Name: "loud", Kind: "lookup", Inputs: []string{"named"}, Layout: "d2a42115bb7957df"},
+				{Name: "paid", Kind: "inner join", Inputs: []string{"orders", "payments"}, Layout: "4071650d4d165303", Reach: time.Minute},
 			},
 			Sinks: []engine.Sink{
 				{Name: "labels", Inputs: []string{"loud"}},
 				{Name: "late", Inputs: []string{"orders", "payments"}},
+			},
+			Rows: map[string]any{
+				"countries":   new(Country),
+				"loud":        new(Label),
+				"loud.failed": new(Label),
+				"named":       new(Label),
+				"orders":      new(Order),
+				"paid":        new(Label),
+				"paid.late":   new(Order),
+				"payments":    new(Payment),
 			},
 			Wire: wireEnriched,
 		},
@@ -89,13 +99,16 @@ func wireEnriched(base *engine.Worker) {
 	w := &enrichedWorker{Worker: base}
 	w.OnBatch("countries", w.readCountries)
 	engine.OnEvent(base, "countries", func(in *Country) {
+		w.Tap("countries", in)
 		w.toNamedWith(in)
 	})
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toNamed(in)
 		w.toPaid(in)
 	})
 	engine.OnEvent(base, "payments", func(in *Payment) {
+		w.Tap("payments", in)
 		w.toPaidWith(in)
 	})
 	w.named = join.NewTable(base, "named", "countries", join.Inner, join.Funcs[Order, Country]{
@@ -132,6 +145,7 @@ func (w *enrichedWorker) readCountries(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("countries", in)
 			w.toNamedWith(in)
 		}
 	}
@@ -152,6 +166,8 @@ func (w *enrichedWorker) pairNamed(left *Order, right *Country) {
 	out := &w.namedRow
 	out.ID = left.ID
 	out.Text = right.Name
+	w.Made()
+	w.Tap("named", out)
 	w.toLoud(out)
 }
 
@@ -173,17 +189,21 @@ func (w *enrichedWorker) passLoud(in *Label, found *string) {
 	out := &w.loudRow
 	out.Text = (*found)
 	out.ID = in.ID
+	w.Made()
+	w.Tap("loud", out)
 	w.labelsSink.Put(out)
 }
 
 // failedLoud takes a row of loud.failed.
 func (w *enrichedWorker) failedLoud(in *Label) {
+	w.Tap("loud.failed", in)
 	w.loudFailedSink.Put(in)
 }
 
 // toPaid takes a row into streams.paid.
 func (w *enrichedWorker) toPaid(in *Order) {
 	if !w.paid.Left(in.ID, in) {
+		w.Tap("paid.late", in)
 		w.lateSink.Put(in)
 	}
 }
@@ -191,6 +211,7 @@ func (w *enrichedWorker) toPaid(in *Order) {
 // toPaidWith takes a row of payments into streams.paid.
 func (w *enrichedWorker) toPaidWith(in *Payment) {
 	if !w.paid.Right(in.Order, in) {
+		w.Tap("paid.late", in)
 		w.lateSink2.Put(in)
 	}
 }
@@ -200,6 +221,8 @@ func (w *enrichedWorker) pairPaid(left *Order, right *Payment) {
 	out := &w.paidRow
 	out.ID = left.ID
 	out.Text = "paid"
+	w.Made()
+	w.Tap("paid", out)
 }
 
 func codePaidLeft(c *binwire.Coder, in *Order) {

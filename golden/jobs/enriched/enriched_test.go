@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,18 +45,34 @@ func TestLateEventsOfAJoinKeepTheirTypes(t *testing.T) {
 	streamtest.Out(run, j.Sinks.Late).Want(Order{ID: "1"}, Payment{"1"})
 }
 
-func TestCancelWithNoStateWaitsForLookups(t *testing.T) {
-	j, labels := NewEnrichedJob(), 0
+// cancelled runs a job that has accepted 5,000 orders and is asked to stop.
+func cancelled(ctx context.Context) (labels int, err error) {
+	j := NewEnrichedJob()
 	j.Options.Log = slog.New(slog.DiscardHandler)
 	j.Sinks.Labels.OnRow(func(Label, time.Time) error { labels++; return nil })
 	j.Sinks.Late.OnRow(func(any, time.Time) error { return nil })
-	ctx, cancel := context.WithCancel(t.Context())
-	err := j.Sources.Countries.Send(ctx, Country{"fr", "France"})
+	ctx, cancel := context.WithCancel(ctx)
+	err = j.Sources.Countries.Send(ctx, Country{"fr", "France"})
 	for i := range int64(5000) {
 		err = errors.Join(err, j.Sources.Orders.SendAt(ctx, Order{"1", "fr"}, at(i)))
 	}
 	cancel()
-	if err = errors.Join(err, j.Run(ctx)); err != nil || labels != 5000 {
+	err = errors.Join(err, j.Run(ctx))
+	return labels, err
+}
+
+func TestCancelWithNoStateWaitsForLookups(t *testing.T) {
+	if labels, err := cancelled(t.Context()); err != nil || labels != 5000 {
 		t.Errorf("%d labels of 5000, and %v", labels, err)
 	}
+}
+
+func TestCancelWithNoStateFailsIfLookupsTakeTooLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		labels, err := cancelled(context.WithValue(t.Context(), pauseKey{}, 300*time.Millisecond))
+		if err == nil || !strings.Contains(err.Error(), "with no state those are lost") {
+			t.Errorf("%d labels of 5000, and %v", labels, err)
+		}
+		time.Sleep(time.Second) // for the calls, which ignore their context
+	})
 }

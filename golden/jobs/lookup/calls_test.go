@@ -185,3 +185,20 @@ func TestStoppingCancelsCallsAndKeepsTheirEvents(t *testing.T) {
 		h.want("lenient_failed")
 	})
 }
+
+func TestAnEmptyKeyIsSharedLikeAnyOther(t *testing.T) {
+	script(t, byName, func(h *harness) {
+		h.send("cached", "", "", "")
+		h.check(h.finish())
+		h.wantCalls(map[int64]int{0: 1})
+		h.want("cached", upTo(3)...)
+	})
+}
+
+func TestAFailureNamesTheWindowThatMadeTheEvent(t *testing.T) {
+	script(t, byName, func(h *harness) {
+		h.send("visits", "fails")
+		h.Partition("orders", 0).Add(line(Order{Via: "none", T: 5000}))
+		h.wantError(h.finish(), "stream named: taking the row that visits made for 1970-01-01T00:00:01.004", errDown.Error())
+	})
+}

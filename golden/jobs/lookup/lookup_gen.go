@@ -55,13 +55,13 @@ func NewLookupJob() *LookupJob {
 				{Name: "audits", Open: kafka.OpenSource},
 			},
 			Steps: []engine.Step{
-				{Name: "enriched", Inputs: []string{"orders"}, Layout: "db327cb7ab299a03"},
-				{Name: "cached", Inputs: []string{"orders"}, Layout: "6255f7a20dfc542d"},
-				{Name: "lenient", Inputs: []string{"orders"}, Layout: "db327cb7ab299a03"},
-				{Name: "firsts", Inputs: []string{"enriched"}, Layout: "9c8277d5efaf615c"},
-				{Name: "totals", Inputs: []string{"enriched"}, Layout: "d92531fa6fb8d5d4", Previewed: true},
-				{Name: "visits", Inputs: []string{"orders"}, Layout: "04cee8d678af448f"},
-				{Name: "named", Inputs: []string{"totals", "visits"}, Layout: "eeaf72488d4ec6ef"},
+				{Name: "enriched", Kind: "lookup", Inputs: []string{"orders"}, Layout: "db327cb7ab299a03"},
+				{Name: "cached", Kind: "lookup", Inputs: []string{"orders"}, Layout: "6255f7a20dfc542d"},
+				{Name: "lenient", Kind: "lookup", Inputs: []string{"orders"}, Layout: "db327cb7ab299a03"},
+				{Name: "firsts", Kind: "dedup", Inputs: []string{"enriched"}, Layout: "9c8277d5efaf615c"},
+				{Name: "totals", Kind: "tumbling 100ms", Inputs: []string{"enriched"}, Layout: "d92531fa6fb8d5d4", Previewed: true},
+				{Name: "visits", Kind: "session 1s", Inputs: []string{"orders"}, Layout: "04cee8d678af448f"},
+				{Name: "named", Kind: "lookup", Inputs: []string{"totals", "visits"}, Layout: "eeaf72488d4ec6ef"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "enriched", Inputs: []string{"enriched"}},
@@ -80,6 +80,21 @@ func NewLookupJob() *LookupJob {
 				{Name: "named", Inputs: []string{"named"}},
 				{Name: "audits", Inputs: []string{"audits"}},
 				{Name: "visits", Inputs: []string{"visits"}},
+			},
+			Rows: map[string]any{
+				"audits":         new(Order),
+				"cached":         new(Enriched),
+				"cached.failed":  new(Order),
+				"enriched":       new(Enriched),
+				"firsts":         new(Enriched),
+				"lenient":        new(Enriched),
+				"lenient.failed": new(Order),
+				"named":          new(Enriched),
+				"orders":         new(Order),
+				"totals":         new(Order),
+				"totals.late":    new(Enriched),
+				"visits":         new(Order),
+				"visits.late":    new(Order),
 			},
 			Wire: wireLookup,
 		},
@@ -159,6 +174,7 @@ func wireLookup(base *engine.Worker) {
 	w := &lookupWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toEnriched(in)
 		w.toCached(in)
 		w.toLenient(in)
@@ -167,6 +183,7 @@ func wireLookup(base *engine.Worker) {
 	w.auditsSink = engine.NewOutput(base, "audits", engine.Codec[Order]{JSON: appendOrder})
 	w.OnBatch("audits", w.readAudits)
 	engine.OnEvent(base, "audits", func(in *Order) {
+		w.Tap("audits", in)
 		w.auditsSink.Put(in)
 	})
 	w.enrichedSink = engine.NewOutput(base, "enriched", engine.Codec[Enriched]{JSON: appendEnriched})
@@ -233,6 +250,7 @@ func (w *lookupWorker) readOrders(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("orders", in)
 			w.toEnriched(in)
 			w.toCached(in)
 			w.toLenient(in)
@@ -251,6 +269,7 @@ func (w *lookupWorker) readAudits(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("audits", in)
 			w.auditsSink.Put(in)
 		}
 	}
@@ -273,6 +292,8 @@ func (w *lookupWorker) passEnriched(in *Order, found *User) {
 	out.ID = in.ID
 	out.User = in.User
 	out.Tags = in.Tags
+	w.Made()
+	w.Tap("enriched", out)
 	w.toFirsts(out)
 	w.toTotals(out)
 	w.enrichedSink.Put(out)
@@ -296,11 +317,14 @@ func (w *lookupWorker) passCached(in *Order, found *User) {
 	out.ID = in.ID
 	out.User = in.User
 	out.Tags = in.Tags
+	w.Made()
+	w.Tap("cached", out)
 	w.cachedSink.Put(out)
 }
 
 // failedCached takes a row of cached.failed.
 func (w *lookupWorker) failedCached(in *Order) {
+	w.Tap("cached.failed", in)
 	w.cachedFailedSink.Put(in)
 }
 
@@ -321,16 +345,21 @@ func (w *lookupWorker) passLenient(in *Order, found *User) {
 	out.ID = in.ID
 	out.User = in.User
 	out.Tags = in.Tags
+	w.Made()
+	w.Tap("lenient", out)
 	w.lenientSink.Put(out)
 }
 
 // failedLenient takes a row of lenient.failed.
 func (w *lookupWorker) failedLenient(in *Order) {
+	w.Tap("lenient.failed", in)
 	w.lenientFailedSink.Put(in)
 }
 
 // passFirsts takes the first event of a key in streams.firsts.
 func (w *lookupWorker) passFirsts(in *Enriched) {
+	w.Made()
+	w.Tap("firsts", in)
 	w.firstsSink.Put(in)
 }
 
@@ -355,6 +384,7 @@ func (acc *totalsAcc) code(c *binwire.Coder) {
 func (w *lookupWorker) toTotals(in *Enriched) {
 	acc := w.totals.At(in.Name)
 	if acc == nil {
+		w.Tap("totals.late", in)
 		w.lateSink.Put(in)
 		return
 	}
@@ -369,6 +399,8 @@ func (w *lookupWorker) fireTotals(key string, acc *totalsAcc, win stream.Window)
 	out.T = win.End.UnixMilli()
 	out.Via = "total"
 	out.Tags = []string(nil)
+	w.Made()
+	w.Tap("totals", out)
 	w.toNamed(out)
 }
 
@@ -401,6 +433,7 @@ func (w *lookupWorker) toVisits(in *Order) {
 
 // lateVisits takes a row of visits.late.
 func (w *lookupWorker) lateVisits(in *Order) {
+	w.Tap("visits.late", in)
 	w.visitsLateSink.Put(in)
 }
 
@@ -412,6 +445,8 @@ func (w *lookupWorker) fireVisits(key string, acc *visitsAcc, win stream.Window)
 	out.Via = "visit"
 	out.Tags = []string(nil)
 	out.User = key
+	w.Made()
+	w.Tap("visits", out)
 	w.toNamed(out)
 	w.visitsSink.Put(out)
 }
@@ -433,6 +468,8 @@ func (w *lookupWorker) passNamed(in *Order, found *User) {
 	out.ID = in.ID
 	out.User = in.User
 	out.Tags = in.Tags
+	w.Made()
+	w.Tap("named", out)
 	w.namedSink.Put(out)
 }
 
