@@ -128,7 +128,8 @@ func (j *Interval[L, R]) meet(side int, key state.Key, body []byte) {
 	if b.outer && len(partners) == 0 && expiry <= w { // all that it could pair with has been read
 		j.alone(side, body)
 	}
-	if expiry.Add(b.linger) > w {
+	// An inner join takes events ahead of the frontier, so a partner that meets a lower watermark may still come.
+	if expiry.Add(b.linger) > j.fired() {
 		if r := b.Add(key, t, expiry, body); len(partners) > 0 || expiry <= w {
 			r.Mark()
 		}

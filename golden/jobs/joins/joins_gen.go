@@ -31,6 +31,9 @@ type JoinsJob struct {
 	}
 	Sinks struct {
 		Inner       *job.Sink[Pair]
+		Later       *job.Sink[Pair]
+		Earlier     *job.Sink[Pair]
+		Earliest    *job.Sink[Tally]
 		Left        *job.Sink[Pair]
 		Before      *job.Sink[Pair]
 		Right       *job.Sink[Pair]
@@ -68,28 +71,35 @@ func NewJoinsJob() *JoinsJob {
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key", "id"}},
 			},
 			Steps: []engine.Step{
-				{Name: "inner", Inputs: []string{"a", "b"}, Layout: "ea7935a16dca5f2b", Reach: 50 * time.Millisecond},
-				{Name: "left", Inputs: []string{"a", "b"}, Layout: "2bd89a77ea57e4df", Holds: 40 * time.Millisecond, Reach: 40 * time.Millisecond},
-				{Name: "before", Inputs: []string{"a", "b"}, Layout: "17f903158a1bf2af", Reach: 40 * time.Millisecond},
-				{Name: "right", Inputs: []string{"a", "b"}, Layout: "f22157de199847e0"},
-				{Name: "full", Inputs: []string{"a", "b"}, Layout: "47bfccd8f7bfae99", Holds: 700 * time.Millisecond, Reach: 700 * time.Millisecond},
-				{Name: "expiring", Inputs: []string{"a", "b"}, Layout: "d122216f9b9d0bd7"},
-				{Name: "forever", Inputs: []string{"a", "b"}, Layout: "ab5c4c0c4f400862"},
-				{Name: "newest", Inputs: []string{"a", "b"}, Layout: "8ce3d6afd50c3a08"},
-				{Name: "newest_inner", Inputs: []string{"a", "b"}, Layout: "e38f388cb6bec06b"},
-				{Name: "priced", Inputs: []string{"a", "prices"}, Layout: "8d0c15184fcdead7"},
-				{Name: "known", Inputs: []string{"b", "prices"}, Layout: "9bf2edb74986cb3f"},
-				{Name: "self", Inputs: []string{"a"}, Layout: "512e75a9c8502781", Holds: 15 * time.Millisecond, Reach: 15 * time.Millisecond},
-				{Name: "outer", Inputs: []string{"a", "b"}, Layout: "0ed453732fa62605", Holds: 25 * time.Millisecond, Reach: 25 * time.Millisecond},
-				{Name: "counts", Inputs: []string{"outer"}, Layout: "2d368f693b22ed54", Delay: 25 * time.Millisecond, Previewed: true},
-				{Name: "firsts", Inputs: []string{"outer", "b"}, Layout: "a3f1d485a480830c", Delay: 25 * time.Millisecond},
-				{Name: "second", Inputs: []string{"outer", "b", "a"}, Layout: "25611c4777262441", Delay: 25 * time.Millisecond, Holds: 15 * time.Millisecond, Reach: 15 * time.Millisecond},
-				{Name: "timed", Inputs: []string{"a", "b"}, Layout: "4850289b717c0788"},
-				{Name: "arrived", Inputs: []string{"a", "b"}, Layout: "c47cef0fa3810f72"},
-				{Name: "lasting", Inputs: []string{"b"}, Layout: "52e7953b0c28e21b"},
+				{Name: "inner", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "ea7935a16dca5f2b", Reach: 50 * time.Millisecond},
+				{Name: "later", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "7070d69d38cd7cdb", Reach: 60 * time.Millisecond},
+				{Name: "earlier", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "e3e6d9a2078bd570", Reach: 60 * time.Millisecond},
+				{Name: "left", Kind: "left join", Inputs: []string{"a", "b"}, Layout: "2bd89a77ea57e4df", Holds: 40 * time.Millisecond, Reach: 40 * time.Millisecond},
+				{Name: "before", Kind: "left join", Inputs: []string{"a", "b"}, Layout: "17f903158a1bf2af", Reach: 40 * time.Millisecond},
+				{Name: "right", Kind: "right join", Inputs: []string{"a", "b"}, Layout: "f22157de199847e0"},
+				{Name: "full", Kind: "full join", Inputs: []string{"a", "b"}, Layout: "47bfccd8f7bfae99", Holds: 700 * time.Millisecond, Reach: 700 * time.Millisecond},
+				{Name: "expiring", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "d122216f9b9d0bd7"},
+				{Name: "forever", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "ab5c4c0c4f400862"},
+				{Name: "newest", Kind: "as-of left join", Inputs: []string{"a", "b"}, Layout: "8ce3d6afd50c3a08"},
+				{Name: "newest_inner", Kind: "as-of inner join", Inputs: []string{"a", "b"}, Layout: "e38f388cb6bec06b"},
+				{Name: "priced", Kind: "table left join", Inputs: []string{"a", "prices"}, Layout: "8d0c15184fcdead7"},
+				{Name: "known", Kind: "table inner join", Inputs: []string{"b", "prices"}, Layout: "9bf2edb74986cb3f"},
+				{Name: "self", Kind: "full join", Inputs: []string{"a"}, Layout: "512e75a9c8502781", Holds: 15 * time.Millisecond, Reach: 15 * time.Millisecond},
+				{Name: "outer", Kind: "left join", Inputs: []string{"a", "b"}, Layout: "0ed453732fa62605", Holds: 25 * time.Millisecond, Reach: 25 * time.Millisecond},
+				{Name: "counts", Kind: "tumbling 50ms", Inputs: []string{"outer"}, Layout: "2d368f693b22ed54", Delay: 25 * time.Millisecond, Previewed: true},
+				{Name: "firsts", Kind: "dedup", Inputs: []string{"outer", "b"}, Layout: "a3f1d485a480830c", Delay: 25 * time.Millisecond},
+				{Name: "second", Kind: "full join", Inputs: []string{"outer", "b", "a"}, Layout: "25611c4777262441", Delay: 25 * time.Millisecond, Holds: 15 * time.Millisecond, Reach: 15 * time.Millisecond},
+				{Name: "ordered", Kind: "inner join", Inputs: []string{"a", "b"}, Layout: "8eca4cd94ed51bc2", Reach: 40 * time.Millisecond},
+				{Name: "earliest", Kind: "dedup", Inputs: []string{"ordered"}, Layout: "69cbfd12d11dc360"},
+				{Name: "timed", Kind: "process", Inputs: []string{"a", "b"}, Layout: "4850289b717c0788"},
+				{Name: "arrived", Kind: "process", Inputs: []string{"a", "b"}, Layout: "c47cef0fa3810f72"},
+				{Name: "lasting", Kind: "process", Inputs: []string{"b"}, Layout: "52e7953b0c28e21b"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "inner", Inputs: []string{"inner"}},
+				{Name: "later", Inputs: []string{"later"}},
+				{Name: "earlier", Inputs: []string{"earlier"}},
+				{Name: "earliest", Inputs: []string{"earliest"}},
 				{Name: "left", Inputs: []string{"left"}},
 				{Name: "before", Inputs: []string{"before"}},
 				{Name: "right", Inputs: []string{"right"}},
@@ -114,6 +124,51 @@ func NewJoinsJob() *JoinsJob {
 				{Name: "second_late", Inputs: []string{"outer", "b", "a"}},
 				{Name: "timed_late", Inputs: []string{"a", "b"}},
 			},
+			Rows: map[string]any{
+				"a":                 new(Event),
+				"again":             new(Event),
+				"arrived":           new(Call),
+				"b":                 new(Event),
+				"before":            new(Pair),
+				"before.late":       new(Event),
+				"counts":            new(Tally),
+				"counts.late":       new(Event),
+				"earlier":           new(Pair),
+				"earlier.late":      new(Event),
+				"earliest":          new(Tally),
+				"expiring":          new(Pair),
+				"firsts":            new(Tally),
+				"forever":           new(Pair),
+				"full":              new(Pair),
+				"full.late":         new(Event),
+				"inner":             new(Pair),
+				"inner.late":        new(Event),
+				"known":             new(Event),
+				"lasting":           new(Call),
+				"later":             new(Pair),
+				"later.late":        new(Event),
+				"left":              new(Pair),
+				"left.late":         new(Event),
+				"mixed":             new(Event),
+				"newest":            new(Pair),
+				"newest.late":       new(Event),
+				"newest_inner":      new(Pair),
+				"newest_inner.late": new(Event),
+				"ordered":           new(Event),
+				"ordered.late":      new(Event),
+				"outer":             new(Event),
+				"outer.late":        new(Event),
+				"priced":            new(Pair),
+				"prices":            new(Price),
+				"right":             new(Pair),
+				"right.late":        new(Event),
+				"second":            new(Pair),
+				"second.late":       new(Event),
+				"self":              new(Pair),
+				"self.late":         new(Event),
+				"timed":             new(Call),
+				"timed.late":        new(Event),
+			},
 			Wire: wireJoins,
 		},
 		Settings: config.Values{
@@ -128,6 +183,9 @@ func NewJoinsJob() *JoinsJob {
 			"sources.prices.kafka.topic":     "prices",
 			"sources.prices.watermark.bound": "0s",
 			"sinks.inner.stdout":             "",
+			"sinks.later.stdout":             "",
+			"sinks.earlier.stdout":           "",
+			"sinks.earliest.stdout":          "",
 			"sinks.left.stdout":              "",
 			"sinks.before.stdout":            "",
 			"sinks.right.stdout":             "",
@@ -157,6 +215,9 @@ func NewJoinsJob() *JoinsJob {
 	j.Sources.A = job.NewSource[Event](j.Job, "a", timeOfA)
 	j.Sources.B = job.NewSource[Event](j.Job, "b", timeOfB)
 	j.Sinks.Inner = job.NewSink[Pair](j.Job, "inner", nil)
+	j.Sinks.Later = job.NewSink[Pair](j.Job, "later", nil)
+	j.Sinks.Earlier = job.NewSink[Pair](j.Job, "earlier", nil)
+	j.Sinks.Earliest = job.NewSink[Tally](j.Job, "earliest", nil)
 	j.Sinks.Left = job.NewSink[Pair](j.Job, "left", nil)
 	j.Sinks.Before = job.NewSink[Pair](j.Job, "before", nil)
 	j.Sinks.Right = job.NewSink[Pair](j.Job, "right", nil)
@@ -200,6 +261,22 @@ type joinsWorker struct {
 	innerRight           int64
 	innerPad             uint32
 	innerSink            *engine.Output[Pair]
+	later                *join.Interval[Event, Event]
+	laterLateSink        *engine.Output[Event]
+	laterLateSink2       *engine.Output[Event]
+	laterRow             Pair
+	laterLeft            int64
+	laterRight           int64
+	laterPad             uint32
+	laterSink            *engine.Output[Pair]
+	earlier              *join.Interval[Event, Event]
+	earlierLateSink      *engine.Output[Event]
+	earlierLateSink2     *engine.Output[Event]
+	earlierRow           Pair
+	earlierLeft          int64
+	earlierRight         int64
+	earlierPad           uint32
+	earlierSink          *engine.Output[Pair]
 	left                 *join.Interval[Event, Event]
 	leftLateSink         *engine.Output[Event]
 	leftLateSink2        *engine.Output[Event]
@@ -295,6 +372,12 @@ type joinsWorker struct {
 	secondRight          int64
 	secondPad            uint32
 	secondSink           *engine.Output[Pair]
+	ordered              *join.Interval[Event, Event]
+	orderedLateSink      *engine.Output[Event]
+	orderedLateSink2     *engine.Output[Event]
+	earliestRow          Tally
+	earliestSink         *engine.Output[Tally]
+	earliest             *keyed.Dedup[Event]
 	timed                *keyed.Process[Event, Tracker]
 	timedLateSink        *engine.Output[Event]
 	timedSink            *engine.Output[Call]
@@ -308,12 +391,16 @@ func wireJoins(base *engine.Worker) {
 	w := &joinsWorker{Worker: base}
 	w.OnBatch("prices", w.readPrices)
 	engine.OnEvent(base, "prices", func(in *Price) {
+		w.Tap("prices", in)
 		w.toPricedWith(in)
 		w.toKnownWith(in)
 	})
 	w.OnBatch("a", w.readA)
 	engine.OnEvent(base, "a", func(in *Event) {
+		w.Tap("a", in)
 		w.toInner(in)
+		w.toLater(in)
+		w.toEarlier(in)
 		w.toLeft(in)
 		w.toBefore(in)
 		w.toRight(in)
@@ -326,6 +413,7 @@ func wireJoins(base *engine.Worker) {
 		w.toAgain(in)
 		w.toSelf(in)
 		w.toOuter(in)
+		w.toOrdered(in)
 		w.toTimed(in)
 		w.toArrived(in)
 		{
@@ -336,6 +424,7 @@ func wireJoins(base *engine.Worker) {
 	})
 	w.OnBatch("b", w.readB)
 	engine.OnEvent(base, "b", func(in *Event) {
+		w.Tap("b", in)
 		w.toKnown(in)
 		{
 			met := w.Lag(25 * time.Millisecond)
@@ -346,6 +435,8 @@ func wireJoins(base *engine.Worker) {
 		w.toArrived(in)
 		w.toLasting(in)
 		w.toInnerWith(in)
+		w.toLaterWith(in)
+		w.toEarlierWith(in)
 		w.toLeftWith(in)
 		w.toBeforeWith(in)
 		w.toRightWith(in)
@@ -355,6 +446,7 @@ func wireJoins(base *engine.Worker) {
 		w.toNewestWith(in)
 		w.toNewestInnerWith(in)
 		w.toOuterWith(in)
+		w.toOrderedWith(in)
 	})
 	w.innerLateSink = engine.NewOutput(base, "inner_late", engine.Codec[Event]{JSON: appendEvent})
 	w.innerLateSink2 = engine.NewOutput(base, "inner_late", engine.Codec[Event]{JSON: appendEvent})
@@ -363,6 +455,26 @@ func wireJoins(base *engine.Worker) {
 		Left:      codeInnerLeft,
 		Right:     codeInnerRight,
 		Pair:      w.pairInner,
+		Keep:      true,
+		Unordered: true,
+	})
+	w.laterLateSink = engine.NewOutput(base, "later.late", engine.Codec[Event]{JSON: appendEvent})
+	w.laterLateSink2 = engine.NewOutput(base, "later.late", engine.Codec[Event]{JSON: appendEvent})
+	w.laterSink = engine.NewOutput(base, "later", engine.Codec[Pair]{JSON: appendPair})
+	w.later = join.NewInterval(w.Port("later"), join.Inner, 25*time.Millisecond, 60*time.Millisecond, join.Funcs[Event, Event]{
+		Left:      codeLaterLeft,
+		Right:     codeLaterRight,
+		Pair:      w.pairLater,
+		Keep:      true,
+		Unordered: true,
+	})
+	w.earlierLateSink = engine.NewOutput(base, "earlier.late", engine.Codec[Event]{JSON: appendEvent})
+	w.earlierLateSink2 = engine.NewOutput(base, "earlier.late", engine.Codec[Event]{JSON: appendEvent})
+	w.earlierSink = engine.NewOutput(base, "earlier", engine.Codec[Pair]{JSON: appendPair})
+	w.earlier = join.NewInterval(w.Port("earlier"), join.Inner, -60*time.Millisecond, -25*time.Millisecond, join.Funcs[Event, Event]{
+		Left:      codeEarlierLeft,
+		Right:     codeEarlierRight,
+		Pair:      w.pairEarlier,
 		Keep:      true,
 		Unordered: true,
 	})
@@ -481,6 +593,15 @@ func wireJoins(base *engine.Worker) {
 		Pair:  w.pairSecond,
 		Keep:  true,
 	})
+	w.orderedLateSink = engine.NewOutput(base, "ordered.late", engine.Codec[Event]{JSON: appendEvent})
+	w.orderedLateSink2 = engine.NewOutput(base, "ordered.late", engine.Codec[Event]{JSON: appendEvent})
+	w.ordered = join.NewInterval(w.Port("ordered"), join.Inner, 10*time.Millisecond, 40*time.Millisecond, join.Funcs[Event, Event]{
+		Left:  codeEvent,
+		Right: codeOrderedRight,
+		Pair:  w.pairOrdered,
+	})
+	w.earliestSink = engine.NewOutput(base, "earliest", engine.Codec[Tally]{JSON: appendTally})
+	w.earliest = keyed.NewDedup(w.Port("earliest"), keyed.TTL(30*time.Millisecond), keyed.Events[Event]{Whole: codeEvent, Layout: "6fe7ba9b905d19fe"}, w.passEarliest)
 	w.timed = keyed.NewProcess(w.Port("timed"), keyed.TTL(60*time.Millisecond), keyed.Sorts, keyed.Events[Event]{Whole: codeEvent, Layout: "6fe7ba9b905d19fe"}, keyed.ProcessFuncs[Event, Tracker, Call]{
 		OnEvent: (*Tracker).OnEvent,
 		OnTimer: (*Tracker).OnTimer,
@@ -515,6 +636,7 @@ func (w *joinsWorker) readPrices(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("prices", in)
 			w.toPricedWith(in)
 			w.toKnownWith(in)
 		}
@@ -531,7 +653,10 @@ func (w *joinsWorker) readA(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("a", in)
 			w.toInner(in)
+			w.toLater(in)
+			w.toEarlier(in)
 			w.toLeft(in)
 			w.toBefore(in)
 			w.toRight(in)
@@ -544,6 +669,7 @@ func (w *joinsWorker) readA(b *engine.Batch) {
 			w.toAgain(in)
 			w.toSelf(in)
 			w.toOuter(in)
+			w.toOrdered(in)
 			w.toTimed(in)
 			w.toArrived(in)
 			{
@@ -565,6 +691,7 @@ func (w *joinsWorker) readB(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("b", in)
 			w.toKnown(in)
 			{
 				met := w.Lag(25 * time.Millisecond)
@@ -575,6 +702,8 @@ func (w *joinsWorker) readB(b *engine.Batch) {
 			w.toArrived(in)
 			w.toLasting(in)
 			w.toInnerWith(in)
+			w.toLaterWith(in)
+			w.toEarlierWith(in)
 			w.toLeftWith(in)
 			w.toBeforeWith(in)
 			w.toRightWith(in)
@@ -584,6 +713,7 @@ func (w *joinsWorker) readB(b *engine.Batch) {
 			w.toNewestWith(in)
 			w.toNewestInnerWith(in)
 			w.toOuterWith(in)
+			w.toOrderedWith(in)
 		}
 	}
 }
@@ -594,6 +724,7 @@ func (w *joinsWorker) toInner(in *Event) {
 		return // where: ID%10 != 0
 	}
 	if !w.inner.Left(in.Key, in) {
+		w.Tap("inner.late", in)
 		w.innerLateSink.Put(in)
 	}
 }
@@ -601,6 +732,7 @@ func (w *joinsWorker) toInner(in *Event) {
 // toInnerWith takes a row of b into streams.inner.
 func (w *joinsWorker) toInnerWith(in *Event) {
 	if !w.inner.Right(in.Key, in) {
+		w.Tap("inner.late", in)
 		w.innerLateSink2.Put(in)
 	}
 }
@@ -616,6 +748,8 @@ func (w *joinsWorker) pairInner(left *Event, right *Event) {
 	w.innerPad = checksum(right.Pad)
 	out.Pad = &w.innerPad
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("inner", out)
 	w.innerSink.Put(out)
 }
 
@@ -628,9 +762,92 @@ func codeInnerRight(c *binwire.Coder, in *Event) {
 	binwire.String(c, &in.Pad)
 }
 
+// toLater takes a row into streams.later.
+func (w *joinsWorker) toLater(in *Event) {
+	if !w.later.Left(in.Key, in) {
+		w.Tap("later.late", in)
+		w.laterLateSink.Put(in)
+	}
+}
+
+// toLaterWith takes a row of b into streams.later.
+func (w *joinsWorker) toLaterWith(in *Event) {
+	if !w.later.Right(in.Key, in) {
+		w.Tap("later.late", in)
+		w.laterLateSink2.Put(in)
+	}
+}
+
+// pairLater makes the row of streams.later for a pair.
+func (w *joinsWorker) pairLater(left *Event, right *Event) {
+	rowtime := w.Time.UTC()
+	out := &w.laterRow
+	w.laterLeft = left.ID
+	out.Left = &w.laterLeft
+	w.laterRight = right.ID
+	out.Right = &w.laterRight
+	w.laterPad = checksum(right.Pad)
+	out.Pad = &w.laterPad
+	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("later", out)
+	w.laterSink.Put(out)
+}
+
+func codeLaterLeft(c *binwire.Coder, in *Event) {
+	binwire.Int(c, &in.ID)
+}
+
+func codeLaterRight(c *binwire.Coder, in *Event) {
+	binwire.Int(c, &in.ID)
+	binwire.String(c, &in.Pad)
+}
+
+// toEarlier takes a row into streams.earlier.
+func (w *joinsWorker) toEarlier(in *Event) {
+	if !w.earlier.Left(in.Key, in) {
+		w.Tap("earlier.late", in)
+		w.earlierLateSink.Put(in)
+	}
+}
+
+// toEarlierWith takes a row of b into streams.earlier.
+func (w *joinsWorker) toEarlierWith(in *Event) {
+	if !w.earlier.Right(in.Key, in) {
+		w.Tap("earlier.late", in)
+		w.earlierLateSink2.Put(in)
+	}
+}
+
+// pairEarlier makes the row of streams.earlier for a pair.
+func (w *joinsWorker) pairEarlier(left *Event, right *Event) {
+	rowtime := w.Time.UTC()
+	out := &w.earlierRow
+	w.earlierLeft = left.ID
+	out.Left = &w.earlierLeft
+	w.earlierRight = right.ID
+	out.Right = &w.earlierRight
+	w.earlierPad = checksum(right.Pad)
+	out.Pad = &w.earlierPad
+	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("earlier", out)
+	w.earlierSink.Put(out)
+}
+
+func codeEarlierLeft(c *binwire.Coder, in *Event) {
+	binwire.Int(c, &in.ID)
+}
+
+func codeEarlierRight(c *binwire.Coder, in *Event) {
+	binwire.Int(c, &in.ID)
+	binwire.String(c, &in.Pad)
+}
+
 // toLeft takes a row into streams.left.
 func (w *joinsWorker) toLeft(in *Event) {
 	if !w.left.Left(in.Key, in) {
+		w.Tap("left.late", in)
 		w.leftLateSink.Put(in)
 	}
 }
@@ -638,6 +855,7 @@ func (w *joinsWorker) toLeft(in *Event) {
 // toLeftWith takes a row of b into streams.left.
 func (w *joinsWorker) toLeftWith(in *Event) {
 	if !w.left.Right(in.Key, in) {
+		w.Tap("left.late", in)
 		w.leftLateSink2.Put(in)
 	}
 }
@@ -657,6 +875,8 @@ func (w *joinsWorker) pairLeft(left *Event, right *Event) {
 		out.Pad = &w.leftPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("left", out)
 	w.leftSink.Put(out)
 }
 
@@ -672,6 +892,7 @@ func codeLeftRight(c *binwire.Coder, in *Event) {
 // toBefore takes a row into streams.before.
 func (w *joinsWorker) toBefore(in *Event) {
 	if !w.before.Left(in.Key, in) {
+		w.Tap("before.late", in)
 		w.beforeLateSink.Put(in)
 	}
 }
@@ -679,6 +900,7 @@ func (w *joinsWorker) toBefore(in *Event) {
 // toBeforeWith takes a row of b into streams.before.
 func (w *joinsWorker) toBeforeWith(in *Event) {
 	if !w.before.Right(in.Key, in) {
+		w.Tap("before.late", in)
 		w.beforeLateSink2.Put(in)
 	}
 }
@@ -698,6 +920,8 @@ func (w *joinsWorker) pairBefore(left *Event, right *Event) {
 		out.Pad = &w.beforePad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("before", out)
 	w.beforeSink.Put(out)
 }
 
@@ -720,6 +944,7 @@ func (w *joinsWorker) toRight(in *Event) {
 		w.Key.Bool(true) // nil equals nothing
 	}
 	if !w.right.Left(w.Key.Take(), in) {
+		w.Tap("right.late", in)
 		w.rightLateSink.Put(in)
 	}
 }
@@ -734,6 +959,7 @@ func (w *joinsWorker) toRightWith(in *Event) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.right.Right(w.Key.Take(), in) {
+		w.Tap("right.late", in)
 		w.rightLateSink2.Put(in)
 	}
 }
@@ -751,6 +977,8 @@ func (w *joinsWorker) pairRight(left *Event, right *Event) {
 	w.rightPad = checksum(right.Pad)
 	out.Pad = &w.rightPad
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("right", out)
 	w.rightSink.Put(out)
 }
 
@@ -774,6 +1002,7 @@ func (w *joinsWorker) toFull(in *Event) {
 		w.Key.Bool(true) // nil equals nothing
 	}
 	if !w.full.Left(w.Key.Take(), in) {
+		w.Tap("full.late", in)
 		w.fullLateSink.Put(in)
 	}
 }
@@ -789,6 +1018,7 @@ func (w *joinsWorker) toFullWith(in *Event) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.full.Right(w.Key.Take(), in) {
+		w.Tap("full.late", in)
 		w.fullLateSink2.Put(in)
 	}
 }
@@ -810,6 +1040,8 @@ func (w *joinsWorker) pairFull(left *Event, right *Event) {
 		out.Pad = &w.fullPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("full", out)
 	w.fullSink.Put(out)
 }
 
@@ -843,6 +1075,8 @@ func (w *joinsWorker) pairExpiring(left *Event, right *Event) {
 	w.expiringPad = checksum(right.Pad)
 	out.Pad = &w.expiringPad
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("expiring", out)
 	w.expiringSink.Put(out)
 }
 
@@ -887,6 +1121,8 @@ func (w *joinsWorker) pairForever(left *Event, right *Event) {
 	w.foreverPad = checksum(right.Pad)
 	out.Pad = &w.foreverPad
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("forever", out)
 	w.foreverSink.Put(out)
 }
 
@@ -902,6 +1138,7 @@ func codeForeverRight(c *binwire.Coder, in *Event) {
 // toNewest takes a row into streams.newest.
 func (w *joinsWorker) toNewest(in *Event) {
 	if !w.newest.Left(in.Key, in) {
+		w.Tap("newest.late", in)
 		w.newestLateSink.Put(in)
 	}
 }
@@ -909,6 +1146,7 @@ func (w *joinsWorker) toNewest(in *Event) {
 // toNewestWith takes a row of b into streams.newest.
 func (w *joinsWorker) toNewestWith(in *Event) {
 	if !w.newest.Right(in.Key, in) {
+		w.Tap("newest.late", in)
 		w.newestLateSink2.Put(in)
 	}
 }
@@ -928,6 +1166,8 @@ func (w *joinsWorker) pairNewest(left *Event, right *Event) {
 		out.Pad = &w.newestPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("newest", out)
 	w.newestSink.Put(out)
 }
 
@@ -950,6 +1190,7 @@ func (w *joinsWorker) toNewestInner(in *Event) {
 		w.Key.Bool(true) // nil equals nothing
 	}
 	if !w.newestInner.Left(w.Key.Take(), in) {
+		w.Tap("newest_inner.late", in)
 		w.newestInnerLateSink.Put(in)
 	}
 }
@@ -964,6 +1205,7 @@ func (w *joinsWorker) toNewestInnerWith(in *Event) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.newestInner.Right(w.Key.Take(), in) {
+		w.Tap("newest_inner.late", in)
 		w.newestInnerLateSink2.Put(in)
 	}
 }
@@ -979,6 +1221,8 @@ func (w *joinsWorker) pairNewestInner(left *Event, right *Event) {
 	w.newestInnerPad = checksum(right.Pad)
 	out.Pad = &w.newestInnerPad
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("newest_inner", out)
 	w.newestInnerSink.Put(out)
 }
 
@@ -1016,6 +1260,8 @@ func (w *joinsWorker) pairPriced(left *Event, right *Price) {
 		out.Pad = &w.pricedPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("priced", out)
 	w.pricedSink.Put(out)
 }
 
@@ -1040,6 +1286,8 @@ func (w *joinsWorker) toKnownWith(in *Price) {
 
 // pairKnown makes the row of streams.known for a pair.
 func (w *joinsWorker) pairKnown(left *Event, right *Price) {
+	w.Made()
+	w.Tap("known", left)
 	w.knownSink.Put(left)
 }
 
@@ -1047,12 +1295,14 @@ func codeKnownRight(c *binwire.Coder, in *Price) {}
 
 // toAgain takes a row into streams.again.
 func (w *joinsWorker) toAgain(in *Event) {
+	w.Tap("again", in)
 	w.toSelfWith(in)
 }
 
 // toSelf takes a row into streams.self.
 func (w *joinsWorker) toSelf(in *Event) {
 	if !w.self.Left(in.Key, in) {
+		w.Tap("self.late", in)
 		w.selfLateSink.Put(in)
 	}
 }
@@ -1060,6 +1310,7 @@ func (w *joinsWorker) toSelf(in *Event) {
 // toSelfWith takes a row of again into streams.self.
 func (w *joinsWorker) toSelfWith(in *Event) {
 	if !w.self.Right(in.Key, in) {
+		w.Tap("self.late", in)
 		w.selfLateSink2.Put(in)
 	}
 }
@@ -1081,6 +1332,8 @@ func (w *joinsWorker) pairSelf(left *Event, right *Event) {
 		out.Pad = &w.selfPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("self", out)
 	w.selfSink.Put(out)
 }
 
@@ -1096,6 +1349,7 @@ func codeSelfRight(c *binwire.Coder, in *Event) {
 // toOuter takes a row into streams.outer.
 func (w *joinsWorker) toOuter(in *Event) {
 	if !w.outer.Left(in.Key, in) {
+		w.Tap("outer.late", in)
 		w.outerLateSink.Put(in)
 	}
 }
@@ -1103,6 +1357,7 @@ func (w *joinsWorker) toOuter(in *Event) {
 // toOuterWith takes a row of b into streams.outer.
 func (w *joinsWorker) toOuterWith(in *Event) {
 	if !w.outer.Right(in.Key, in) {
+		w.Tap("outer.late", in)
 		w.outerLateSink2.Put(in)
 	}
 }
@@ -1121,6 +1376,8 @@ func (w *joinsWorker) pairOuter(left *Event, right *Event) {
 	out.T = rowtime.UnixMilli()
 	out.Key = left.Key
 	out.N = left.N
+	w.Made()
+	w.Tap("outer", out)
 	w.toCounts(out)
 	w.toMixed(out)
 }
@@ -1151,6 +1408,7 @@ func (acc *countsAcc) code(c *binwire.Coder) {
 func (w *joinsWorker) toCounts(in *Event) {
 	acc := w.counts.At(in.Key)
 	if acc == nil {
+		w.Tap("counts.late", in)
 		w.countsLateSink.Put(in)
 		return
 	}
@@ -1163,11 +1421,14 @@ func (w *joinsWorker) fireCounts(key string, acc *countsAcc, win stream.Window) 
 	out.T = win.End.UnixMilli()
 	out.Count = acc.count.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("counts", out)
 	w.countsSink.Put(out)
 }
 
 // toMixed takes a row into streams.mixed.
 func (w *joinsWorker) toMixed(in *Event) {
+	w.Tap("mixed", in)
 	w.toFirsts(in)
 	w.toSecond(in)
 }
@@ -1179,6 +1440,8 @@ func (w *joinsWorker) passFirsts(in *Event) {
 	out.T = rowtime.UnixMilli()
 	out.Count = 1
 	out.Key = in.Key
+	w.Made()
+	w.Tap("firsts", out)
 	w.firstsSink.Put(out)
 }
 
@@ -1198,6 +1461,7 @@ func (w *joinsWorker) toSecond(in *Event) {
 		w.Key.Bool(true) // nil equals nothing
 	}
 	if !w.second.Left(w.Key.Take(), in) {
+		w.Tap("second.late", in)
 		w.secondLateSink.Put(in)
 	}
 }
@@ -1213,6 +1477,7 @@ func (w *joinsWorker) toSecondWith(in *Event) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.second.Right(w.Key.Take(), in) {
+		w.Tap("second.late", in)
 		w.secondLateSink2.Put(in)
 	}
 }
@@ -1234,6 +1499,8 @@ func (w *joinsWorker) pairSecond(left *Event, right *Event) {
 		out.Pad = &w.secondPad
 	}
 	out.T = rowtime.UnixMilli()
+	w.Made()
+	w.Tap("second", out)
 	w.secondSink.Put(out)
 }
 
@@ -1246,9 +1513,52 @@ func codeSecondRight(c *binwire.Coder, in *Event) {
 	binwire.String(c, &in.Pad)
 }
 
+// toOrdered takes a row into streams.ordered.
+func (w *joinsWorker) toOrdered(in *Event) {
+	if !w.ordered.Left(in.Key, in) {
+		w.Tap("ordered.late", in)
+		w.orderedLateSink.Put(in)
+	}
+}
+
+// toOrderedWith takes a row of b into streams.ordered.
+func (w *joinsWorker) toOrderedWith(in *Event) {
+	if !w.ordered.Right(in.Key, in) {
+		w.Tap("ordered.late", in)
+		w.orderedLateSink2.Put(in)
+	}
+}
+
+// pairOrdered makes the row of streams.ordered for a pair.
+func (w *joinsWorker) pairOrdered(left *Event, right *Event) {
+	w.Made()
+	w.Tap("ordered", left)
+	w.toEarliest(left)
+}
+
+func codeOrderedRight(c *binwire.Coder, in *Event) {}
+
+// passEarliest takes the first event of a key in streams.earliest.
+func (w *joinsWorker) passEarliest(in *Event) {
+	rowtime := w.Time.UTC()
+	out := &w.earliestRow
+	out.T = rowtime.UnixMilli()
+	out.Count = 1
+	out.Key = in.Key
+	w.Made()
+	w.Tap("earliest", out)
+	w.earliestSink.Put(out)
+}
+
+// toEarliest takes a row into streams.earliest.
+func (w *joinsWorker) toEarliest(in *Event) {
+	w.earliest.Add(in.Key, in)
+}
+
 // toTimed takes a row into streams.timed.
 func (w *joinsWorker) toTimed(in *Event) {
 	if w.timed.IsLate() {
+		w.Tap("timed.late", in)
 		w.timedLateSink.Put(in)
 		return
 	}
@@ -1257,6 +1567,8 @@ func (w *joinsWorker) toTimed(in *Event) {
 
 // emitTimed takes a row that streams.timed emits.
 func (w *joinsWorker) emitTimed(out *Call) {
+	w.Made()
+	w.Tap("timed", out)
 	w.timedSink.Put(out)
 }
 
@@ -1267,6 +1579,8 @@ func (w *joinsWorker) toArrived(in *Event) {
 
 // emitArrived takes a row that streams.arrived emits.
 func (w *joinsWorker) emitArrived(out *Call) {
+	w.Made()
+	w.Tap("arrived", out)
 	w.arrivedSink.Put(out)
 }
 
@@ -1280,6 +1594,8 @@ func (w *joinsWorker) emitLasting(out *Call) {
 	if !(out.ID%3 != 1) {
 		return // having: ID%3 != 1
 	}
+	w.Made()
+	w.Tap("lasting", out)
 	w.lastingSink.Put(out)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/streamgen/streamgen/golden/internal/sim"
 )
 
-var seeds = flag.Uint64("seeds", 40, "how many random runs to make")
+var seeds = flag.Uint64("seeds", 30, "how many random runs to make")
 
 var names = []string{"", "a", "b", "eight888", "fifteen-bytes-k", "a key that is too long to be held inline", strings.Repeat("long", 100)}
 

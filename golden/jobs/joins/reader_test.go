@@ -220,26 +220,37 @@ func (m reader) tables(a, b []row, table map[string]Price) {
 	m.want["priced"], m.want["known"] = pairs(priced), lines(known)
 }
 
+// asRows turns the rows of an inner or left join into the input of the next step.
+func asRows(matches []match) (rows []row) {
+	for _, m := range matches {
+		e := Event{ID: -m.left.ID - cmp.Or(m.right, &Event{}).ID<<20, Key: m.left.Key, N: m.left.N, T: m.t}
+		rows = append(rows, row{Event: e, w: m.w, rank: m.rank})
+	}
+	return union(rows)
+}
+
+func dedup(rows []row, ttl int64) (firsts []Tally) {
+	expiry := map[string]int64{}
+	for _, r := range rows {
+		if at, ok := expiry[r.Key]; !ok || r.w >= at {
+			firsts, expiry[r.Key] = append(firsts, Tally{r.Key, r.T, 1}), max(r.T, r.w)+ttl
+		}
+	}
+	return firsts
+}
+
 func (m reader) afterOuterJoin(a, b []row) {
 	const delay = 25
-	var outer []row
-	windows := map[Tally]int64{}
-	for _, p := range m.interval("outer", sides(a, b), byKey, -10, delay, "left") {
-		e := Event{ID: -p.left.ID - cmp.Or(p.right, &Event{}).ID<<20, Key: p.left.Key, N: p.left.N, T: p.t}
-		outer = append(outer, row{Event: e, w: p.w, rank: p.rank})
-		windows[Tally{Key: e.Key, T: e.T - (e.T%50+50)%50 + 50}]++
+	outer, windows := asRows(m.interval("outer", sides(a, b), byKey, -10, delay, "left")), map[Tally]int64{}
+	for _, r := range outer {
+		windows[Tally{Key: r.Key, T: r.T - (r.T%50+50)%50 + 50}]++
 	}
-	var counts, firsts []Tally
+	var counts []Tally
 	for window, n := range windows {
 		counts = append(counts, Tally{window.Key, window.T, n})
 	}
-	mixed, expiry := delayed(union(outer, b), delay), map[string]int64{}
-	for _, r := range union(delayed(b, delay), delayed(outer, delay)) { // an event comes before the rows that it makes
-		if at, ok := expiry[r.Key]; !ok || r.w >= at {
-			firsts, expiry[r.Key] = append(firsts, Tally{r.Key, r.T, 1}), max(r.T, r.w)+30
-		}
-	}
-	m.want["counts"], m.want["counts_late"], m.want["firsts"] = lines(counts), nil, lines(firsts)
+	mixed := delayed(union(b, outer), delay) // an event comes before the rows that it makes
+	m.want["counts"], m.want["counts_late"], m.want["firsts"] = lines(counts), nil, lines(dedup(mixed, 30))
 	m.want["second"] = pairs(m.interval("second", sides(mixed, delayed(a, delay)), byBoth, -15, 10, "full"))
 }
 
@@ -250,6 +261,8 @@ func expected(logs []log, table map[string]Price, batch bool) map[string][]byte 
 	both, filtered := sides(a, b), slices.DeleteFunc(slices.Clone(a), func(r row) bool { return r.ID%10 == 0 })
 	for stream, matches := range map[string][]match{
 		"inner":        m.interval("inner", sides(filtered, b), byKey, -30, 50, "inner"),
+		"later":        m.interval("later", both, byKey, 25, 60, "inner"),
+		"earlier":      m.interval("earlier", both, byKey, -60, -25, "inner"),
 		"left":         m.interval("left", both, byKey, 10, 40, "left"),
 		"before":       m.interval("before", both, byKey, -40, -10, "left"),
 		"right":        m.interval("right", both, byN, 0, 0, "right"),
@@ -264,6 +277,7 @@ func expected(logs []log, table map[string]Price, batch bool) map[string][]byte 
 	}
 	m.tables(a, b, table)
 	m.afterOuterJoin(a, b)
+	m.want["earliest"] = lines(dedup(asRows(m.interval("ordered", both, byKey, 10, 40, "inner")), 30))
 
 	end := max(last["a"], last["b"])
 	m.want["timed"] = lines(process(inTimeOrder(m.onTime("timed", union(a, b))), 60, end))
