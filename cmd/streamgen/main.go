@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/streamgen/streamgen/cmd/streamgen/internal/deploy"
 	"github.com/streamgen/streamgen/cmd/streamgen/internal/dev"
 	"github.com/streamgen/streamgen/cmd/streamgen/internal/starter"
 	"github.com/streamgen/streamgen/gen"
@@ -29,6 +30,7 @@ var commands = []command{
 	{"generate", "write JOB_gen.go from the structs and job.yaml in DIR", generateCommand},
 	{"dev", "generate, build and run the job against an embedded Kafka with sample traffic", devCommand},
 	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", printing(explain)},
+	{"deploy", "write a Dockerfile, a Kubernetes StatefulSet, alert rules and a dashboard to DIR/deploy", deployCommand},
 }
 
 // Exit statuses.
@@ -119,6 +121,13 @@ func generateCommand(flags *pflag.FlagSet) func(string) error {
 		}
 		return nil
 	}
+}
+
+func deployCommand(flags *pflag.FlagSet) func(string) error {
+	var o deploy.Options
+	flags.StringVar(&o.Image, "image", "", "the `NAME` of the image that the StatefulSet runs (default: the job's)")
+	flags.BoolVar(&o.Force, "force", false, "replace files that differ")
+	return func(dir string) error { return deploy.Write(dir, o, os.Stdout) }
 }
 
 func devCommand(*pflag.FlagSet) func(string) error {
