@@ -42,10 +42,16 @@ func NewCurrencyJob() *CurrencyJob {
 				{Name: "rates", Watched: []string{"code"}},
 			},
 			Steps: []engine.Step{
-				{Name: "converted", Inputs: []string{"orders", "rates"}, Layout: "31c766b45b507dac"},
+				{Name: "converted", Kind: "as-of left join", Inputs: []string{"orders", "rates"}, Layout: "31c766b45b507dac"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"converted"}},
+			},
+			Rows: map[string]any{
+				"converted":      new(Converted),
+				"converted.late": new(Order),
+				"orders":         new(Order),
+				"rates":          new(Rate),
 			},
 			Wire: wireCurrency,
 		},
@@ -81,10 +87,12 @@ func wireCurrency(base *engine.Worker) {
 	w := &currencyWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toConverted(in)
 	})
 	w.OnBatch("rates", w.readRates)
 	engine.OnEvent(base, "rates", func(in *Rate) {
+		w.Tap("rates", in)
 		w.toConvertedWith(in)
 	})
 	w.convertedLateSink = engine.NewOutput(base, "converted.late", engine.Codec[Order]{JSON: appendOrder})
@@ -107,6 +115,7 @@ func (w *currencyWorker) readOrders(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("orders", in)
 			w.toConverted(in)
 		}
 	}
@@ -122,6 +131,7 @@ func (w *currencyWorker) readRates(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.Since), seen) {
+			w.Tap("rates", in)
 			w.toConvertedWith(in)
 		}
 	}
@@ -130,6 +140,7 @@ func (w *currencyWorker) readRates(b *engine.Batch) {
 // toConverted takes a row into streams.converted.
 func (w *currencyWorker) toConverted(in *Order) {
 	if !w.converted.Left(in.Currency, in) {
+		w.Tap("converted.late", in)
 		w.convertedLateSink.Put(in)
 	}
 }
@@ -137,6 +148,7 @@ func (w *currencyWorker) toConverted(in *Order) {
 // toConvertedWith takes a row of rates into streams.converted.
 func (w *currencyWorker) toConvertedWith(in *Rate) {
 	if !w.converted.Right(in.Code, in) {
+		w.Tap("converted.late", in)
 		w.convertedLateSink2.Put(in)
 	}
 }
@@ -149,6 +161,8 @@ func (w *currencyWorker) pairConverted(left *Order, right *Rate) {
 		out.Dollars = &w.convertedDollars
 	}
 	out.ID = left.ID
+	w.Made()
+	w.Tap("converted", out)
 	w.outSink.Put(out)
 }
 

@@ -39,10 +39,14 @@ func NewFailedLoginsJob() *FailedLoginsJob {
 				{Name: "logins", Watched: []string{"user"}},
 			},
 			Steps: []engine.Step{
-				{Name: "alerts", Inputs: []string{"logins"}, Layout: "be91180a5584832a"},
+				{Name: "alerts", Kind: "process", Inputs: []string{"logins"}, Layout: "be91180a5584832a"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"alerts"}},
+			},
+			Rows: map[string]any{
+				"alerts": new(Alert),
+				"logins": new(Login),
 			},
 			Wire: wireFailedLogins,
 		},
@@ -70,6 +74,7 @@ func wireFailedLogins(base *engine.Worker) {
 	w := &failedLoginsWorker{Worker: base}
 	w.OnBatch("logins", w.readLogins)
 	engine.OnEvent(base, "logins", func(in *Login) {
+		w.Tap("logins", in)
 		w.toAlerts(in)
 	})
 	w.alerts = keyed.NewProcess(w.Port("alerts"), keyed.TTL(time.Minute), keyed.Rings, keyed.Events[Login]{Whole: codeLogin, Layout: "79a9ee5aa3175e0c"}, keyed.ProcessFuncs[Login, FailedLogins, Alert]{
@@ -90,6 +95,7 @@ func (w *failedLoginsWorker) readLogins(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("logins", in)
 			w.toAlerts(in)
 		}
 	}
@@ -102,6 +108,8 @@ func (w *failedLoginsWorker) toAlerts(in *Login) {
 
 // emitAlerts takes a row that streams.alerts emits.
 func (w *failedLoginsWorker) emitAlerts(out *Alert) {
+	w.Made()
+	w.Tap("alerts", out)
 	w.outSink.Put(out)
 }
 

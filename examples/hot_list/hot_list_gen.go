@@ -44,10 +44,15 @@ func NewHotListJob() *HotListJob {
 				{Name: "actions", Watched: []string{"region", "product"}},
 			},
 			Steps: []engine.Step{
-				{Name: "hot", Inputs: []string{"actions"}, Layout: "1b15946c8db08ba2", Previewed: true},
+				{Name: "hot", Kind: "sliding 1h every 30m", Inputs: []string{"actions"}, Layout: "1b15946c8db08ba2", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"hot"}},
+			},
+			Rows: map[string]any{
+				"actions":  new(Action),
+				"hot":      new(Hot),
+				"hot.late": new(Action),
 			},
 			Wire: wireHotList,
 		},
@@ -78,6 +83,7 @@ func wireHotList(base *engine.Worker) {
 	w := &hotListWorker{Worker: base}
 	w.OnBatch("actions", w.readActions)
 	engine.OnEvent(base, "actions", func(in *Action) {
+		w.Tap("actions", in)
 		w.toHot(in)
 	})
 	w.hotLateSink = engine.NewOutput(base, "hot.late", engine.Codec[Action]{JSON: appendAction})
@@ -101,6 +107,7 @@ func (w *hotListWorker) readActions(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("actions", in)
 			w.toHot(in)
 		}
 	}
@@ -127,6 +134,7 @@ func (w *hotListWorker) toHot(in *Action) {
 	w.Key.Text(in.Product)
 	acc := w.hot.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("hot.late", in)
 		w.hotLateSink.Put(in)
 		return
 	}
@@ -141,6 +149,8 @@ func compareHot(a, b *Hot) int {
 func (w *hotListWorker) rankHot() {
 	for rank, out := range w.hotTop.Take {
 		out.Rank = rank
+		w.Made()
+		w.Tap("hot", out)
 		w.outSink.Put(out)
 	}
 }

@@ -37,10 +37,15 @@ func NewLiveSalesJob() *LiveSalesJob {
 				{Name: "orders", Watched: []string{"category", "cents"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "per_minute", Inputs: []string{"orders"}, Layout: "106da44b7b374b07", Early: time.Second},
+				{Name: "per_minute", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "106da44b7b374b07", Early: time.Second},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sales", Inputs: []string{"per_minute"}},
+			},
+			Rows: map[string]any{
+				"orders":          new(Order),
+				"per_minute":      new(Sales),
+				"per_minute.late": new(Order),
 			},
 			Wire: wireLiveSales,
 		},
@@ -69,6 +74,7 @@ type liveSalesWorker struct {
 func wireLiveSales(base *engine.Worker) {
 	w := &liveSalesWorker{Worker: base}
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toPerMinute(in)
 	})
 	w.perMinuteLateSink = engine.NewOutput(base, "per_minute.late", engine.Codec[Order]{JSON: appendOrder})
@@ -99,6 +105,7 @@ func (acc *perMinuteAcc) code(c *binwire.Coder) {
 func (w *liveSalesWorker) toPerMinute(in *Order) {
 	acc := w.perMinute.At(in.Category)
 	if acc == nil {
+		w.Tap("per_minute.late", in)
 		w.perMinuteLateSink.Put(in)
 		return
 	}
@@ -113,6 +120,8 @@ func (w *liveSalesWorker) firePerMinute(key string, acc *perMinuteAcc, win strea
 	out.Orders = acc.orders.Result()
 	out.Cents = acc.cents.Result()
 	out.Category = key
+	w.Made()
+	w.Tap("per_minute", out)
 	w.salesSink.Put(out)
 }
 

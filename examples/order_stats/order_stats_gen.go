@@ -47,7 +47,7 @@ func NewOrderStatsJob() *OrderStatsJob {
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "stats", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true},
+				{Name: "stats", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"stats"}, Table: connector.Table{
@@ -58,6 +58,11 @@ func NewOrderStatsJob() *OrderStatsJob {
 					},
 					Key: []int{0, 1},
 				}},
+			},
+			Rows: map[string]any{
+				"orders":     new(Order),
+				"stats":      new(CategoryStats),
+				"stats.late": new(Order),
 			},
 			Wire: wireOrderStats,
 		},
@@ -89,6 +94,7 @@ func wireOrderStats(base *engine.Worker) {
 	w := &orderStatsWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toStats(in)
 	})
 	w.statsLateSink = engine.NewOutput(base, "stats.late", engine.Codec[Order]{JSON: appendOrder})
@@ -110,6 +116,7 @@ func (w *orderStatsWorker) readOrders(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.EventTime, time.Millisecond), seen) {
+			w.Tap("orders", in)
 			w.toStats(in)
 		}
 	}
@@ -134,6 +141,7 @@ func (w *orderStatsWorker) toStats(in *Order) {
 	}
 	acc := w.stats.At(in.Category)
 	if acc == nil {
+		w.Tap("stats.late", in)
 		w.statsLateSink.Put(in)
 		return
 	}
@@ -146,6 +154,8 @@ func (w *orderStatsWorker) fireStats(key string, acc *statsAcc, win stream.Windo
 	out.WindowEnd = win.End.UnixMilli()
 	out.Amount = acc.amount.Result()
 	out.Category = key
+	w.Made()
+	w.Tap("stats", out)
 	w.dbSink.Put(out)
 }
 

@@ -45,10 +45,18 @@ func NewUniqueUsersJob() *UniqueUsersJob {
 				{Name: "taps"},
 			},
 			Steps: []engine.Step{
-				{Name: "audience", Inputs: []string{"views", "taps"}, Layout: "b0ec8c65d476e7fe", Previewed: true},
+				{Name: "audience", Kind: "tumbling 10m", Inputs: []string{"views", "taps"}, Layout: "b0ec8c65d476e7fe", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"audience"}},
+			},
+			Rows: map[string]any{
+				"app":           new(Visit),
+				"audience":      new(Audience),
+				"audience.late": new(Visit),
+				"site":          new(Visit),
+				"taps":          new(Tap),
+				"views":         new(PageView),
 			},
 			Wire: wireUniqueUsers,
 		},
@@ -84,10 +92,12 @@ func wireUniqueUsers(base *engine.Worker) {
 	w := &uniqueUsersWorker{Worker: base}
 	w.OnBatch("views", w.readViews)
 	engine.OnEvent(base, "views", func(in *PageView) {
+		w.Tap("views", in)
 		w.toSite(in)
 	})
 	w.OnBatch("taps", w.readTaps)
 	engine.OnEvent(base, "taps", func(in *Tap) {
+		w.Tap("taps", in)
 		w.toApp(in)
 	})
 	w.audienceLateSink = engine.NewOutput(base, "audience.late", engine.Codec[Visit]{JSON: appendVisit})
@@ -109,6 +119,7 @@ func (w *uniqueUsersWorker) readViews(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.Time), seen) {
+			w.Tap("views", in)
 			w.toSite(in)
 		}
 	}
@@ -124,6 +135,7 @@ func (w *uniqueUsersWorker) readTaps(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.TS, time.Millisecond), seen) {
+			w.Tap("taps", in)
 			w.toApp(in)
 		}
 	}
@@ -133,6 +145,7 @@ func (w *uniqueUsersWorker) readTaps(b *engine.Batch) {
 func (w *uniqueUsersWorker) toSite(in *PageView) {
 	out := &w.siteRow
 	out.UserID = in.UserID
+	w.Tap("site", out)
 	w.toAudience(out)
 }
 
@@ -140,6 +153,7 @@ func (w *uniqueUsersWorker) toSite(in *PageView) {
 func (w *uniqueUsersWorker) toApp(in *Tap) {
 	out := &w.appRow
 	out.UserID = in.UserID
+	w.Tap("app", out)
 	w.toAudience(out)
 }
 
@@ -162,6 +176,7 @@ func (acc *audienceAcc) code(c *binwire.Coder) {
 func (w *uniqueUsersWorker) toAudience(in *Visit) {
 	acc := w.audience.At("")
 	if acc == nil {
+		w.Tap("audience.late", in)
 		w.audienceLateSink.Put(in)
 		return
 	}
@@ -175,6 +190,8 @@ func (w *uniqueUsersWorker) fireAudience(key string, acc *audienceAcc, win strea
 	out.Start = win.Start
 	out.Users = agg.Narrow[int](acc.users.Result())
 	out.Visits = agg.Narrow[int](acc.visits.Result())
+	w.Made()
+	w.Tap("audience", out)
 	w.outSink.Put(out)
 }
 

@@ -42,10 +42,16 @@ func NewUnpaidOrdersJob() *UnpaidOrdersJob {
 				{Name: "payments", Watched: []string{"orderId"}},
 			},
 			Steps: []engine.Step{
-				{Name: "unpaid", Inputs: []string{"orders", "payments"}, Layout: "82489f75e2ef5b99", Holds: 15 * time.Minute, Reach: 15 * time.Minute},
+				{Name: "unpaid", Kind: "left join", Inputs: []string{"orders", "payments"}, Layout: "82489f75e2ef5b99", Holds: 15 * time.Minute, Reach: 15 * time.Minute},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"unpaid"}},
+			},
+			Rows: map[string]any{
+				"orders":      new(Order),
+				"payments":    new(Payment),
+				"unpaid":      new(Outcome),
+				"unpaid.late": new(Order),
 			},
 			Wire: wireUnpaidOrders,
 		},
@@ -80,10 +86,12 @@ func wireUnpaidOrders(base *engine.Worker) {
 	w := &unpaidOrdersWorker{Worker: base}
 	w.OnBatch("orders", w.readOrders)
 	engine.OnEvent(base, "orders", func(in *Order) {
+		w.Tap("orders", in)
 		w.toUnpaid(in)
 	})
 	w.OnBatch("payments", w.readPayments)
 	engine.OnEvent(base, "payments", func(in *Payment) {
+		w.Tap("payments", in)
 		w.toUnpaidWith(in)
 	})
 	w.unpaidLateSink = engine.NewOutput(base, "unpaid.late", engine.Codec[Order]{JSON: appendOrder})
@@ -106,6 +114,7 @@ func (w *unpaidOrdersWorker) readOrders(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("orders", in)
 			w.toUnpaid(in)
 		}
 	}
@@ -121,6 +130,7 @@ func (w *unpaidOrdersWorker) readPayments(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("payments", in)
 			w.toUnpaidWith(in)
 		}
 	}
@@ -129,6 +139,7 @@ func (w *unpaidOrdersWorker) readPayments(b *engine.Batch) {
 // toUnpaid takes a row into streams.unpaid.
 func (w *unpaidOrdersWorker) toUnpaid(in *Order) {
 	if !w.unpaid.Left(in.ID, in) {
+		w.Tap("unpaid.late", in)
 		w.unpaidLateSink.Put(in)
 	}
 }
@@ -136,6 +147,7 @@ func (w *unpaidOrdersWorker) toUnpaid(in *Order) {
 // toUnpaidWith takes a row of payments into streams.unpaid.
 func (w *unpaidOrdersWorker) toUnpaidWith(in *Payment) {
 	if !w.unpaid.Right(in.OrderID, in) {
+		w.Tap("unpaid.late", in)
 		w.unpaidLateSink2.Put(in)
 	}
 }
@@ -150,6 +162,8 @@ func (w *unpaidOrdersWorker) pairUnpaid(left *Order, right *Payment) {
 	if out.Paid {
 		return // having: !Paid
 	}
+	w.Made()
+	w.Tap("unpaid", out)
 	w.outSink.Put(out)
 }
 

@@ -44,10 +44,15 @@ func NewUserSessionsJob() *UserSessionsJob {
 				{Name: "clicks", Watched: []string{"user"}},
 			},
 			Steps: []engine.Step{
-				{Name: "sessions", Inputs: []string{"clicks"}, Layout: "136a534acfa14915"},
+				{Name: "sessions", Kind: "session 15m", Inputs: []string{"clicks"}, Layout: "136a534acfa14915"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"sessions"}},
+			},
+			Rows: map[string]any{
+				"clicks":        new(Click),
+				"sessions":      new(Session),
+				"sessions.late": new(Click),
 			},
 			Wire: wireUserSessions,
 		},
@@ -77,6 +82,7 @@ func wireUserSessions(base *engine.Worker) {
 	w := &userSessionsWorker{Worker: base}
 	w.OnBatch("clicks", w.readClicks)
 	engine.OnEvent(base, "clicks", func(in *Click) {
+		w.Tap("clicks", in)
 		w.toSessions(in)
 	})
 	w.sessions = window.NewSessions(w.Port("sessions"), 15*time.Minute, window.Options{}, keyed.Events[Click]{Part: codeSessionsInput, Whole: codeClick, Layout: "d11b4f428c888445"}, window.SessionFuncs[Click, sessionsAcc]{
@@ -102,6 +108,7 @@ func (w *userSessionsWorker) readClicks(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("clicks", in)
 			w.toSessions(in)
 		}
 	}
@@ -158,6 +165,7 @@ func (w *userSessionsWorker) toSessions(in *Click) {
 
 // lateSessions takes a row of sessions.late.
 func (w *userSessionsWorker) lateSessions(in *Click) {
+	w.Tap("sessions.late", in)
 	w.sessionsLateSink.Put(in)
 }
 
@@ -171,6 +179,8 @@ func (w *userSessionsWorker) fireSessions(key string, acc *sessionsAcc, win stre
 	out.Exit = acc.exit.Result()
 	out.UsedCart = acc.count.Result() > 0
 	out.User = key
+	w.Made()
+	w.Tap("sessions", out)
 	w.outSink.Put(out)
 }
 

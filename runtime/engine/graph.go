@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"io"
 	"log/slog"
 	"time"
 
@@ -17,6 +18,8 @@ type Graph struct {
 	Sources []Source
 	Steps   []Step // upstream first
 	Sinks   []Sink
+	// Rows has a pointer to a row of each source and stream, by name, for --tap.
+	Rows map[string]any
 	// Wire plugs the generated code into a new worker.
 	Wire func(*Worker)
 }
@@ -73,6 +76,8 @@ type Config struct {
 	DryRun   bool     // Open only checks
 	Reset    []string // the sources, streams and sinks that may give up what no longer fits
 	Skip     []Skip
+	Tap      []string // the sources and streams whose rows are also written to Tapped
+	Tapped   io.Writer
 	Store    checkpoint.Store // nil if the run keeps no checkpoints; the run closes it
 	Holder   string           // see connector.State
 	Clock    Clock

@@ -118,7 +118,7 @@ func (r *Run) observeStep(l *link) status.Step {
 			out.StateBytes, out.Entries, next = out.StateBytes+int64(m.Bytes), out.Entries+int64(m.Entries), min(next, m.Next)
 		}
 		watermark = min(watermark, p.frontier.Mark.W)
-		out.Rows, out.Late, out.Failed = out.Rows+p.Made, out.Late+p.late, out.Failed+p.failed
+		out.Rows, out.Late, out.Failed = out.Rows+p.made, out.Late+p.late, out.Failed+p.failed
 		if p.late > 0 {
 			late.merge(&p.lateness)
 			out.LateSamples = p.lateSamples.merged(out.LateSamples)

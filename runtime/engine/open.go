@@ -25,6 +25,9 @@ func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
 }
 
 func (r *Run) open(ctx context.Context) error {
+	if err := r.openTaps(); err != nil {
+		return err
+	}
 	m, err := r.readManifest()
 	if err != nil {
 		return err
@@ -138,7 +141,7 @@ func (r *Run) lay() {
 		})
 	}
 	for i := range n {
-		w := &Worker{run: r, index: i, wakeup: wake.New(), remade: map[[2]string]bool{}}
+		w := &Worker{run: r, index: i, wakeup: wake.New(), tapper: r.newTapper(), remade: map[[2]string]bool{}}
 		w.batch.row = &w.Row
 		for _, s := range r.sources {
 			w.feeds = append(w.feeds, &feed{source: s, worker: w, mark: start, moved: true})
@@ -164,7 +167,9 @@ func (r *Run) wire() {
 		}
 		for _, f := range w.feeds {
 			if f.onInvalid == nil {
-				f.onInvalid = NewOutput(w, f.source.Name+".invalid", Codec[stream.Invalid]{JSON: appendInvalid}).Put
+				name := f.source.Name + ".invalid"
+				aside := NewOutput(w, name, Codec[stream.Invalid]{JSON: appendInvalid})
+				f.onInvalid = func(row *stream.Invalid) { w.Tap(name, row); aside.Put(row) }
 			}
 		}
 		share := 1

@@ -51,7 +51,7 @@ var errEncoding = errors.New("cannot encode a row")
 func NewOutput[T any](w *Worker, name string, codec Codec[T]) *Output[T] {
 	o := &outlet{worker: w, sink: w.run.sinkOrAside(name)}
 	w.outlets = append(w.outlets, o)
-	if o.sink.traits.Database {
+	if lendEncoder(w, codec.JSON); o.sink.traits.Database {
 		codec.JSON = codec.Columns
 	}
 	if !slices.ContainsFunc(w.run.graph.Sinks, func(s Sink) bool { return s.Name == name }) {
@@ -174,6 +174,7 @@ func (o *outlet) flush() error {
 }
 
 func (w *Worker) flushOutlets() {
+	w.flushTaps()
 	for _, o := range w.outlets {
 		fail(o.flush())
 	}

@@ -12,8 +12,6 @@ import (
 type Port struct {
 	// Row is the worker's current row: an operator reads it for rows that come, and sets it for rows that it makes.
 	Row *eventtime.Row
-	// Made counts the step's rows. Generated code keeps it.
-	Made int64
 
 	worker   *Worker
 	link     *link
@@ -29,11 +27,11 @@ type Port struct {
 	frontier Progress
 	done     Progress
 
-	late, failed int64
-	lastFailure  error
-	lastFailed   eventtime.Stamp
-	lateSamples  samples
-	lateness     lateness
+	made, late, failed int64
+	lastFailure        error
+	lastFailed         eventtime.Stamp
+	lateSamples        samples
+	lateness           lateness
 }
 
 // Attach makes op this worker's share of the step.

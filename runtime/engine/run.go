@@ -29,6 +29,7 @@ type Run struct {
 
 	view   atomic.Pointer[view]
 	ledger ledger
+	taps   taps
 
 	// world is held shared by a worker while it steps, and exclusively to look at all of them at once.
 	world      sync.RWMutex
@@ -112,6 +113,7 @@ func (r *Run) Close() (err error) {
 	}
 	hung := r.storing.Load() // a checkpoint has timed out, and whatever touches the disks would hang too
 	for _, w := range r.workers {
+		w.flushTaps()
 		for _, o := range w.outlets {
 			if o.sink.appender != nil && !hung {
 				err = errors.Join(err, o.flush())

@@ -25,6 +25,7 @@ type Worker struct {
 	// Deleting is set while the row is one that leaves its table.
 	Deleting bool
 
+	tapper  *tapper // nil without --tap
 	run     *Run
 	index   int
 	feeds   []*feed // by source

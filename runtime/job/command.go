@@ -92,6 +92,7 @@ func (j *Job) flags() *pflag.FlagSet {
 	flags.StringArrayVar(&o.Set, "set", o.Set, "override a setting of job.yaml: `PATH=VALUE`")
 	flags.StringArrayVar(&o.In, "in", o.In, "read a source from files, or - for standard input: `SOURCE=GLOB`")
 	flags.StringArrayVar(&o.Out, "out", o.Out, "write a sink to a file, or - for standard output: `SINK=PATH`")
+	flags.StringArrayVar(&o.Tap, "tap", o.Tap, "print the rows of the source or stream `NAME` on standard output as well")
 	flags.BoolVar(&o.Bounded, "bounded", o.Bounded, "stop at the input's present end, and fire every window")
 	flags.BoolVar(&o.Batch, "batch", o.Batch, "like --bounded, but call nothing late")
 	flags.StringArrayVar(&o.Reset, "reset", o.Reset, "let the source, stream or sink `NAME` give up what is lost or no longer fits")

@@ -118,7 +118,7 @@ func (j *Job) Check(ctx context.Context) error {
 func (j *Job) configure() (c engine.Config, err error) {
 	o := j.Options
 	c = engine.Config{
-		Bounded: o.Bounded || o.Batch, Batch: o.Batch, Reset: o.Reset,
+		Bounded: o.Bounded || o.Batch, Batch: o.Batch, Reset: o.Reset, Tap: o.Tap, Tapped: os.Stdout,
 		Clock: cmp.Or[engine.Clock](o.Clock, engine.SystemClock{}),
 		Log:   console.Limit(cmp.Or(o.Log, slog.New(slog.NewTextHandler(os.Stderr, nil)))),
 	}

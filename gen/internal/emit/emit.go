@@ -45,6 +45,7 @@ type emitter struct {
 	wiring   []jen.Code        // the body of the function that builds a worker
 	decoders map[string]string // the types that have been declared, which sources that are alike share
 	decls    *jen.Statement
+	tapped   map[string]types.Type    // the rows of each feed
 	inlets   map[*check.Stream]string // the method that takes a stream's input
 	withs    map[*check.Stream]string // and the one for the other side of a join
 }
@@ -57,7 +58,7 @@ func File(p *plan.Plan) ([]byte, error) {
 	e := &emitter{
 		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
-		decls: jen.Null(), decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
+		decls: jen.Null(), tapped: map[string]types.Type{}, decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
 	}
 	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.
@@ -151,6 +152,7 @@ func (e *emitter) param(name string, t types.Type) jen.Code {
 
 // forward hands a row to everything that reads the feed.
 func (e *emitter) forward(f *check.Feed, row jen.Code) (code []jen.Code) {
+	code = e.observe(f, f.Type, row)
 	for _, s := range f.Streams {
 		code = append(code, e.lagged(s.Delay-f.Delay(), e.w(e.inlets[s]).Call(row)))
 	}
@@ -174,7 +176,7 @@ func (e *emitter) lagged(by time.Duration, call jen.Code) jen.Code {
 // aside hands the input, of type t, to whatever reads a feed of late or failed events, or else keeps it in a file.
 func (e *emitter) aside(f *check.Feed, t types.Type) []jen.Code {
 	if !f.IsRead() {
-		return []jen.Code{e.output(f.Name, t).Dot("Put").Call(e.local("in"))}
+		return append(e.observe(f, t, e.local("in")), e.output(f.Name, t).Dot("Put").Call(e.local("in")))
 	}
 	typed := *f
 	typed.Type = t

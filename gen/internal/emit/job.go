@@ -64,7 +64,7 @@ func (e *emitter) graph() []jen.Code {
 		}
 		return keyed(kind+"s", jen.Index().Add(e.rt("engine", kind), lines(items...)))
 	}
-	return []jen.Code{keyed("Name", jen.Lit(e.Spec.Name.Value)), list("Source", sources), list("Step", steps), list("Sink", sinks)}
+	return []jen.Code{keyed("Name", jen.Lit(e.Spec.Name.Value)), list("Source", sources), list("Step", steps), list("Sink", sinks), e.rowsDef()}
 }
 
 func (e *emitter) sourceDef(s *check.Source) jen.Code {
@@ -91,7 +91,7 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 }
 
 func (e *emitter) stepDef(s plan.Step) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Kind", jen.Lit(kindOf(s))), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
 	for i, d := range []time.Duration{s.Delay, s.Holds(), s.Reach()} {
 		if d > 0 {
 			def = append(def, keyed([]string{"Delay", "Holds", "Reach"}[i], e.duration(d)))

@@ -62,9 +62,7 @@ func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	if s.Time != nil {
 		accept = jen.Add(b).Dot("Accept").Call(e.eventTime(s), seen)
 	}
-	if s.Out.IsRead() {
-		accept = jen.If(accept).Block(forward...)
-	}
+	accept = jen.If(accept).Block(forward...)
 	read := e.members.Global(methodName("read", name))
 	e.method(read, "decodes a batch of sources."+name+". Its strings borrow from the batch.",
 		[]jen.Code{jen.Add(b).Op("*").Add(e.rt("engine", "Batch"))},

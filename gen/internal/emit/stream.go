@@ -33,9 +33,7 @@ func (f frame) buildRow(s *check.Stream) (code []jen.Code, row string) {
 	if s.Spec.Type.IsSet() {
 		row = "out"
 		field := f.field(s.Out.Name+" row", f.names.Type(s.Out.Type))
-		if len(s.Select) > 0 || s.Top != nil || s.Out.IsRead() || s.Having.Uses(check.Event{}) || s.Having != nil && len(s.Having.Reads) > 0 {
-			code = append(code, f.local(row).Op(":=").Op("&").Add(f.w(field)))
-		}
+		code = append(code, f.local(row).Op(":=").Op("&").Add(f.w(field)))
 		for _, a := range s.Select {
 			code = append(code, f.assign(s, a)...)
 		}

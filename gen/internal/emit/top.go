@@ -44,9 +44,6 @@ func (e *emitter) top(s *check.Stream) (offer []jen.Code, rank string) {
 		body = append([]jen.Code{e.selector("out", s.Top.Rank).Op("=").Add(e.convert(place, types.Typ[types.Int], s.Top.Rank.Last().Type()))}, body...)
 	}
 	loop := jen.For(jen.List(place, out).Op(":=").Range().Add(e.w(field)).Dot("Take"))
-	if len(body) == 0 {
-		loop = jen.For(jen.Range().Add(e.w(field)).Dot("Take"))
-	}
 	rank = e.members.Global(methodName("rank", s.Out.Name))
 	e.method(rank, "hands on the top rows of one window of streams."+s.Out.Name+".", nil, []jen.Code{loop.Block(body...)})
 

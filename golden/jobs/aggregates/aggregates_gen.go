@@ -46,16 +46,26 @@ func NewAggregatesJob() *AggregatesJob {
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"page"}, Keep: true},
 			},
 			Steps: []engine.Step{
-				{Name: "sliding", Inputs: []string{"visits"}, Layout: "3471045f5b8f7dcc", Previewed: true},
-				{Name: "patient", Inputs: []string{"visits"}, Layout: "9722993421b4e8e2", Previewed: true},
-				{Name: "cumulative", Inputs: []string{"visits"}, Layout: "e231f42ea381020b", Previewed: true},
-				{Name: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c"},
+				{Name: "sliding", Kind: "sliding 200ms every 30ms", Inputs: []string{"visits"}, Layout: "3471045f5b8f7dcc", Previewed: true},
+				{Name: "patient", Kind: "sliding 120ms every 20ms", Inputs: []string{"visits"}, Layout: "9722993421b4e8e2", Previewed: true},
+				{Name: "cumulative", Kind: "cumulative 300ms every 50ms", Inputs: []string{"visits"}, Layout: "e231f42ea381020b", Previewed: true},
+				{Name: "running", Kind: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sliding", Inputs: []string{"sliding"}},
 				{Name: "patient", Inputs: []string{"patient"}},
 				{Name: "cumulative", Inputs: []string{"cumulative"}},
 				{Name: "running", Inputs: []string{"running"}},
+			},
+			Rows: map[string]any{
+				"cumulative":      new(Row),
+				"cumulative.late": new(Visit),
+				"patient":         new(Row),
+				"patient.late":    new(Visit),
+				"running":         new(Row),
+				"sliding":         new(Row),
+				"sliding.late":    new(Visit),
+				"visits":          new(Visit),
 			},
 			Wire: wireAggregates,
 		},
@@ -111,6 +121,7 @@ func wireAggregates(base *engine.Worker) {
 	w := &aggregatesWorker{Worker: base}
 	w.OnBatch("visits", w.readVisits)
 	engine.OnEvent(base, "visits", func(in *Visit) {
+		w.Tap("visits", in)
 		w.toSliding(in)
 		w.toPatient(in)
 		w.toCumulative(in)
@@ -182,6 +193,7 @@ func (w *aggregatesWorker) readVisits(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("visits", in)
 			w.toSliding(in)
 			w.toPatient(in)
 			w.toCumulative(in)
@@ -240,6 +252,7 @@ func (acc *slidingAcc) code(c *binwire.Coder) {
 func (w *aggregatesWorker) toSliding(in *Visit) {
 	acc := w.sliding.At(in.Page)
 	if acc == nil {
+		w.Tap("sliding.late", in)
 		w.slidingLateSink.Put(in)
 		return
 	}
@@ -293,6 +306,8 @@ func (w *aggregatesWorker) fireSliding(key string, acc *slidingAcc, win stream.W
 	out.Longest = agg.ResultOf(&acc.longest, (*Longest).Result)
 	out.Spread = agg.ResultOf(&acc.spread, (*Spread[int]).Result)
 	out.Page = key
+	w.Made()
+	w.Tap("sliding", out)
 	w.slidingSink.Put(out)
 }
 
@@ -346,6 +361,7 @@ func (acc *patientAcc) code(c *binwire.Coder) {
 func (w *aggregatesWorker) toPatient(in *Visit) {
 	acc := w.patient.At(in.Page)
 	if acc == nil {
+		w.Tap("patient.late", in)
 		w.patientLateSink.Put(in)
 		return
 	}
@@ -399,6 +415,8 @@ func (w *aggregatesWorker) firePatient(key string, acc *patientAcc, win stream.W
 	out.Longest = agg.ResultOf(&acc.longest, (*Longest).Result)
 	out.Spread = agg.ResultOf(&acc.spread, (*Spread[int]).Result)
 	out.Page = key
+	w.Made()
+	w.Tap("patient", out)
 	w.patientSink.Put(out)
 }
 
@@ -452,6 +470,7 @@ func (acc *cumulativeAcc) code(c *binwire.Coder) {
 func (w *aggregatesWorker) toCumulative(in *Visit) {
 	acc := w.cumulative.At(in.Page)
 	if acc == nil {
+		w.Tap("cumulative.late", in)
 		w.cumulativeLateSink.Put(in)
 		return
 	}
@@ -505,6 +524,8 @@ func (w *aggregatesWorker) fireCumulative(key string, acc *cumulativeAcc, win st
 	out.Longest = agg.ResultOf(&acc.longest, (*Longest).Result)
 	out.Spread = agg.ResultOf(&acc.spread, (*Spread[int]).Result)
 	out.Page = key
+	w.Made()
+	w.Tap("cumulative", out)
 	w.cumulativeSink.Put(out)
 }
 
@@ -607,6 +628,8 @@ func (w *aggregatesWorker) fireRunning(key string, acc *runningAcc) {
 	out.Longest = agg.ResultOf(&acc.longest, (*Longest).Result)
 	out.Spread = agg.ResultOf(&acc.spread, (*Spread[int]).Result)
 	out.Page = key
+	w.Made()
+	w.Tap("running", out)
 	w.runningSink.Put(out)
 }
 

@@ -47,14 +47,25 @@ func NewAwkwardJob() *AwkwardJob {
 				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},
 			Steps: []engine2.Step{
-				{Name: "func", Inputs: []string{"type"}, Layout: "2c9ed10df9de409c", Previewed: true},
-				{Name: "corners", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true},
+				{Name: "func", Kind: "tumbling 1.5s", Inputs: []string{"type"}, Layout: "2c9ed10df9de409c", Previewed: true},
+				{Name: "corners", Kind: "tumbling 24h", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true},
 			},
 			Sinks: []engine2.Sink{
 				{Name: "corners", Inputs: []string{"corners"}},
 				{Name: "summaries", Inputs: []string{"func"}},
 				{Name: "echoes", Inputs: []string{"type"}},
 				{Name: "reasons", Inputs: []string{"type"}},
+			},
+			Rows: map[string]any{
+				"2nd-echo":     new(Echo),
+				"blanks":       new(Blank),
+				"corners":      new(Corner),
+				"corners.late": new(Hit),
+				"func":         new(Summary),
+				"func.late":    new(Hit),
+				"reasons":      new(Reason),
+				"type":         new(Hit),
+				"type.invalid": new(stream.Invalid),
 			},
 			Wire: wireAwkward,
 		},
@@ -104,6 +115,7 @@ func wireAwkward(base *engine2.Worker) {
 	w2 := &awkwardWorker{Worker: base}
 	w2.OnBatch("type", w2.readType)
 	engine2.OnEvent(base, "type", func(in2 *Hit) {
+		w2.Tap("type", in2)
 		w2.toFunc(in2)
 		w2.to2ndEcho(in2)
 		w2.toCorners(in2)
@@ -151,6 +163,7 @@ func (w2 *awkwardWorker) readType(b2 *engine2.Batch) {
 			in2.Origin.Sent = v.Unix()
 		}
 		if b2.Accept(eventtime.FromTime(*in2.At), seen) {
+			w2.Tap("type", in2)
 			w2.toFunc(in2)
 			w2.to2ndEcho(in2)
 			w2.toCorners(in2)
@@ -161,6 +174,7 @@ func (w2 *awkwardWorker) readType(b2 *engine2.Batch) {
 
 // rejectType takes a row of type.invalid.
 func (w2 *awkwardWorker) rejectType(in2 *stream.Invalid) {
+	w2.Tap("type.invalid", in2)
 	w2.toReasons(in2)
 }
 
@@ -222,6 +236,7 @@ func (w2 *awkwardWorker) toFunc(in2 *Hit) {
 	w2.Key.Time(rowtime.Truncate(24 * time.Hour))
 	acc2 := w2.func2.At(w2.Key.Take())
 	if acc2 == nil {
+		w2.Tap("func.late", in2)
 		w2.funcLateSink.Put(in2)
 		return
 	}
@@ -301,6 +316,8 @@ func (w2 *awkwardWorker) fireFunc(key2 string, acc2 *funcAcc, win2 stream.Window
 	if !(out2.Hits > 0 && win2.Start.Before(rowtime)) {
 		return // having: Hits > 0 && window.Start.Before(rowtime)
 	}
+	w2.Made()
+	w2.Tap("func", out2)
 	w2.summariesSink.Put(out2)
 }
 
@@ -323,6 +340,7 @@ func (w2 *awkwardWorker) to2ndEcho(in2 *Hit) {
 	out2.Origin.RecordKey = in2.RecordKey
 	out2.Origin.Trace = in2.Trace
 	out2.Origin.Sent = in2.Sent
+	w2.Tap("2nd-echo", out2)
 	w2.echoesSink.Put(out2)
 }
 
@@ -331,6 +349,7 @@ func (w2 *awkwardWorker) toReasons(in2 *stream.Invalid) {
 	out2 := &w2.reasonsRow
 	out2.Offset = in2.Offset
 	out2.Raw = in2.Raw
+	w2.Tap("reasons", out2)
 	w2.reasonsSink.Put(out2)
 }
 
@@ -379,6 +398,7 @@ func (w2 *awkwardWorker) toCorners(in2 *Hit) {
 	w2.Key.Int(int64(1))
 	acc2 := w2.corners.At(w2.Key.Take())
 	if acc2 == nil {
+		w2.Tap("corners.late", in2)
 		w2.cornersLateSink.Put(in2)
 		return
 	}
@@ -402,6 +422,8 @@ func (w2 *awkwardWorker) fireCorners(key2 string, acc2 *cornersAcc, win2 stream.
 	if !(out2.Last.Path != "") {
 		return // having: Last.Path != ""
 	}
+	w2.Made()
+	w2.Tap("corners", out2)
 	w2.cornersSink.Put(out2)
 }
 
@@ -411,6 +433,7 @@ func (w2 *awkwardWorker) toBlanks(in2 *Hit) {
 	if !(out2 != nil) {
 		return // having: event != nil
 	}
+	w2.Tap("blanks", out2)
 }
 
 func timeOfType(in2 *Hit) eventtime.Time {

@@ -50,9 +50,9 @@ func NewClockJob() *ClockJob {
 				{Name: "arrivals", Open: kafka.OpenSource, Watched: []string{"n"}, Proctime: true},
 			},
 			Steps: []engine.Step{
-				{Name: "minutes", Inputs: []string{"events"}, Layout: "6c66403cf815f179", Previewed: true},
-				{Name: "tens", Inputs: []string{"minutes"}, Layout: "a0d88232c2c1afaf"},
-				{Name: "arrived", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true},
+				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "6c66403cf815f179", Previewed: true},
+				{Name: "tens", Kind: "tumbling 10m", Inputs: []string{"minutes"}, Layout: "a0d88232c2c1afaf"},
+				{Name: "arrived", Kind: "tumbling 1m", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "table", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
@@ -80,6 +80,18 @@ func NewClockJob() *ClockJob {
 				{Name: "late", Inputs: []string{"events"}},
 				{Name: "invalid", Inputs: []string{"events"}},
 				{Name: "arrived", Inputs: []string{"arrived"}},
+			},
+			Rows: map[string]any{
+				"arrivals":       new(Event),
+				"arrived":        new(Sum),
+				"arrived.late":   new(Event),
+				"events":         new(Event),
+				"events.invalid": new(stream.Invalid),
+				"minutes":        new(Sum),
+				"minutes.late":   new(Event),
+				"small":          new(Sum),
+				"tens":           new(Sum),
+				"tens.late":      new(Sum),
 			},
 			Wire: wireClock,
 		},
@@ -143,12 +155,14 @@ func wireClock(base *engine.Worker) {
 	w := &clockWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
 	engine.OnEvent(base, "events", func(in *Event) {
+		w.Tap("events", in)
 		w.toMinutes(in)
 	})
 	w.invalidSink = engine.NewOutput(base, "invalid", engine.Codec[stream.Invalid]{JSON: appendInvalid})
 	w.OnInvalid("events", w.rejectEvents)
 	w.OnBatch("arrivals", w.readArrivals)
 	engine.OnEvent(base, "arrivals", func(in *Event) {
+		w.Tap("arrivals", in)
 		w.toArrived(in)
 	})
 	w.lateSink = engine.NewOutput(base, "late", engine.Codec[Event]{JSON: appendEvent})
@@ -186,6 +200,7 @@ func (w *clockWorker) readEvents(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("events", in)
 			w.toMinutes(in)
 		}
 	}
@@ -193,6 +208,7 @@ func (w *clockWorker) readEvents(b *engine.Batch) {
 
 // rejectEvents takes a row of events.invalid.
 func (w *clockWorker) rejectEvents(in *stream.Invalid) {
+	w.Tap("events.invalid", in)
 	w.invalidSink.Put(in)
 }
 
@@ -206,6 +222,7 @@ func (w *clockWorker) readArrivals(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("arrivals", in)
 			w.toArrived(in)
 		}
 	}
@@ -227,6 +244,7 @@ func (acc *minutesAcc) code(c *binwire.Coder) {
 func (w *clockWorker) toMinutes(in *Event) {
 	acc := w.minutes.At("")
 	if acc == nil {
+		w.Tap("minutes.late", in)
 		w.lateSink.Put(in)
 		return
 	}
@@ -238,6 +256,8 @@ func (w *clockWorker) fireMinutes(key string, acc *minutesAcc, win stream.Window
 	out := &w.minutesRow
 	out.Start = win.Start.Unix()
 	out.N = acc.n.Result()
+	w.Made()
+	w.Tap("minutes", out)
 	w.toSmall(out)
 	w.toTens(out)
 	w.tableSink.Put(out)
@@ -249,6 +269,7 @@ func (w *clockWorker) toSmall(in *Sum) {
 	if !(in.N < 3) {
 		return // where: N < 3
 	}
+	w.Tap("small", in)
 	w.smallSink.Put(in)
 }
 
@@ -271,6 +292,7 @@ func (w *clockWorker) toTens(in *Sum) {
 	}
 	acc := w.tens.At("")
 	if acc == nil {
+		w.Tap("tens.late", in)
 		w.tensLateSink.Put(in)
 		return
 	}
@@ -282,6 +304,8 @@ func (w *clockWorker) fireTens(key string, acc *tensAcc, win stream.Window) {
 	out := &w.tensRow
 	out.Start = win.Start.Unix()
 	out.N = acc.n.Result()
+	w.Made()
+	w.Tap("tens", out)
 	w.tensSink.Put(out)
 }
 
@@ -301,6 +325,7 @@ func (acc *arrivedAcc) code(c *binwire.Coder) {
 func (w *clockWorker) toArrived(in *Event) {
 	acc := w.arrived.At("")
 	if acc == nil {
+		w.Tap("arrived.late", in)
 		w.arrivedLateSink.Put(in)
 		return
 	}
@@ -312,6 +337,8 @@ func (w *clockWorker) fireArrived(key string, acc *arrivedAcc, win stream.Window
 	out := &w.arrivedRow
 	out.Start = win.Start.Unix()
 	out.N = acc.n.Result()
+	w.Made()
+	w.Tap("arrived", out)
 	w.arrivedSink.Put(out)
 }
 

@@ -41,16 +41,30 @@ func NewFreedJob() *FreedJob {
 				{Name: "others", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 			},
 			Steps: []engine.Step{
-				{Name: "inner", Inputs: []string{"events", "others"}, Layout: "47287bf7258c15ac", Reach: time.Minute},
-				{Name: "full", Inputs: []string{"events", "others"}, Layout: "9e848607cea041c4", Holds: time.Minute, Reach: time.Minute},
-				{Name: "expiring", Inputs: []string{"events", "others"}, Layout: "d696795270770d4d"},
-				{Name: "newest", Inputs: []string{"events", "others"}, Layout: "fd0831a26aa85284"},
-				{Name: "timed", Inputs: []string{"events"}, Layout: "ccaf0db11048dd04"},
-				{Name: "arrived", Inputs: []string{"others"}, Layout: "8865a4d9466e16bf"},
+				{Name: "inner", Kind: "inner join", Inputs: []string{"events", "others"}, Layout: "47287bf7258c15ac", Reach: time.Minute},
+				{Name: "full", Kind: "full join", Inputs: []string{"events", "others"}, Layout: "9e848607cea041c4", Holds: time.Minute, Reach: time.Minute},
+				{Name: "expiring", Kind: "inner join", Inputs: []string{"events", "others"}, Layout: "d696795270770d4d"},
+				{Name: "newest", Kind: "as-of inner join", Inputs: []string{"events", "others"}, Layout: "fd0831a26aa85284"},
+				{Name: "timed", Kind: "process", Inputs: []string{"events"}, Layout: "ccaf0db11048dd04"},
+				{Name: "arrived", Kind: "process", Inputs: []string{"others"}, Layout: "8865a4d9466e16bf"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "timed", Inputs: []string{"timed"}},
 				{Name: "arrived", Inputs: []string{"arrived"}},
+			},
+			Rows: map[string]any{
+				"arrived":     new(Total),
+				"events":      new(Event),
+				"expiring":    new(Event),
+				"full":        new(Total),
+				"full.late":   new(Event),
+				"inner":       new(Total),
+				"inner.late":  new(Event),
+				"newest":      new(Event),
+				"newest.late": new(Event),
+				"others":      new(Event),
+				"timed":       new(Total),
+				"timed.late":  new(Event),
 			},
 			Wire: wireFreed,
 		},
@@ -102,6 +116,7 @@ func wireFreed(base *engine.Worker) {
 	w := &freedWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
 	engine.OnEvent(base, "events", func(in *Event) {
+		w.Tap("events", in)
 		w.toInner(in)
 		w.toFull(in)
 		w.toExpiring(in)
@@ -110,6 +125,7 @@ func wireFreed(base *engine.Worker) {
 	})
 	w.OnBatch("others", w.readOthers)
 	engine.OnEvent(base, "others", func(in *Event) {
+		w.Tap("others", in)
 		w.toArrived(in)
 		w.toInnerWith(in)
 		w.toFullWith(in)
@@ -170,6 +186,7 @@ func (w *freedWorker) readEvents(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("events", in)
 			w.toInner(in)
 			w.toFull(in)
 			w.toExpiring(in)
@@ -189,6 +206,7 @@ func (w *freedWorker) readOthers(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("others", in)
 			w.toArrived(in)
 			w.toInnerWith(in)
 			w.toFullWith(in)
@@ -201,6 +219,7 @@ func (w *freedWorker) readOthers(b *engine.Batch) {
 // toInner takes a row into streams.inner.
 func (w *freedWorker) toInner(in *Event) {
 	if !w.inner.Left(in.K, in) {
+		w.Tap("inner.late", in)
 		w.innerLateSink.Put(in)
 	}
 }
@@ -208,6 +227,7 @@ func (w *freedWorker) toInner(in *Event) {
 // toInnerWith takes a row of others into streams.inner.
 func (w *freedWorker) toInnerWith(in *Event) {
 	if !w.inner.Right(in.K, in) {
+		w.Tap("inner.late", in)
 		w.innerLateSink2.Put(in)
 	}
 }
@@ -217,6 +237,8 @@ func (w *freedWorker) pairInner(left *Event, right *Event) {
 	out := &w.innerRow
 	out.N = right.N
 	out.K = left.K
+	w.Made()
+	w.Tap("inner", out)
 }
 
 func codeInnerLeft(c *binwire.Coder, in *Event) {
@@ -230,6 +252,7 @@ func codeInnerRight(c *binwire.Coder, in *Event) {
 // toFull takes a row into streams.full.
 func (w *freedWorker) toFull(in *Event) {
 	if !w.full.Left(in.K, in) {
+		w.Tap("full.late", in)
 		w.fullLateSink.Put(in)
 	}
 }
@@ -237,6 +260,7 @@ func (w *freedWorker) toFull(in *Event) {
 // toFullWith takes a row of others into streams.full.
 func (w *freedWorker) toFullWith(in *Event) {
 	if !w.full.Right(in.K, in) {
+		w.Tap("full.late", in)
 		w.fullLateSink2.Put(in)
 	}
 }
@@ -246,6 +270,8 @@ func (w *freedWorker) pairFull(left *Event, right *Event) {
 	out := &w.fullRow
 	out.K = ""
 	out.N = 0
+	w.Made()
+	w.Tap("full", out)
 }
 
 func codeFullLeft(c *binwire.Coder, in *Event) {}
@@ -263,7 +289,10 @@ func (w *freedWorker) toExpiringWith(in *Event) {
 }
 
 // pairExpiring makes the row of streams.expiring for a pair.
-func (w *freedWorker) pairExpiring(left *Event, right *Event) {}
+func (w *freedWorker) pairExpiring(left *Event, right *Event) {
+	w.Made()
+	w.Tap("expiring", left)
+}
 
 func codeExpiringRight(c *binwire.Coder, in *Event) {}
 
@@ -271,6 +300,7 @@ func codeExpiringRight(c *binwire.Coder, in *Event) {}
 func (w *freedWorker) toNewest(in *Event) {
 	w.Key.Int(in.N)
 	if !w.newest.Left(w.Key.Take(), in) {
+		w.Tap("newest.late", in)
 		w.newestLateSink.Put(in)
 	}
 }
@@ -279,12 +309,16 @@ func (w *freedWorker) toNewest(in *Event) {
 func (w *freedWorker) toNewestWith(in *Event) {
 	w.Key.Int(in.N)
 	if !w.newest.Right(w.Key.Take(), in) {
+		w.Tap("newest.late", in)
 		w.newestLateSink2.Put(in)
 	}
 }
 
 // pairNewest makes the row of streams.newest for a pair.
-func (w *freedWorker) pairNewest(left *Event, right *Event) {}
+func (w *freedWorker) pairNewest(left *Event, right *Event) {
+	w.Made()
+	w.Tap("newest", left)
+}
 
 func codeNewestRight(c *binwire.Coder, in *Event) {}
 
@@ -294,6 +328,7 @@ func (w *freedWorker) toTimed(in *Event) {
 		return // where: N != 0
 	}
 	if w.timed.IsLate() {
+		w.Tap("timed.late", in)
 		w.timedLateSink.Put(in)
 		return
 	}
@@ -302,6 +337,8 @@ func (w *freedWorker) toTimed(in *Event) {
 
 // emitTimed takes a row that streams.timed emits.
 func (w *freedWorker) emitTimed(out *Total) {
+	w.Made()
+	w.Tap("timed", out)
 	w.timedSink.Put(out)
 }
 
@@ -315,6 +352,8 @@ func (w *freedWorker) toArrived(in *Event) {
 
 // emitArrived takes a row that streams.arrived emits.
 func (w *freedWorker) emitArrived(out *Total) {
+	w.Made()
+	w.Tap("arrived", out)
 	w.arrivedSink.Put(out)
 }
 

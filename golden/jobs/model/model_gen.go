@@ -68,19 +68,19 @@ func NewModelJob() *ModelJob {
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true},
-				{Name: "rollup", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51"},
-				{Name: "stragglers", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true},
-				{Name: "slides", Inputs: []string{"a", "b"}, Layout: "238b6128263ae38b", Previewed: true},
-				{Name: "revised", Inputs: []string{"a", "b"}, Layout: "95ce76141677e011", Previewed: true},
-				{Name: "steps", Inputs: []string{"a", "b"}, Layout: "da1394bebc7c28e1", Early: 200 * time.Millisecond},
-				{Name: "best", Inputs: []string{"a", "b"}, Layout: "f0dfd16ef436b474", Previewed: true},
-				{Name: "visits", Inputs: []string{"a", "b"}, Layout: "a07108a8faaa5623"},
-				{Name: "merged", Inputs: []string{"a", "b"}, Layout: "024e09a13fda7b17", Early: 300 * time.Millisecond},
-				{Name: "firsts", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32"},
-				{Name: "recount", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b"},
-				{Name: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a"},
-				{Name: "latest.order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad"},
+				{Name: "totals", Kind: "tumbling 100ms", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true},
+				{Name: "rollup", Kind: "tumbling 250ms", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51"},
+				{Name: "stragglers", Kind: "tumbling 1s", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true},
+				{Name: "slides", Kind: "sliding 450ms every 100ms", Inputs: []string{"a", "b"}, Layout: "238b6128263ae38b", Previewed: true},
+				{Name: "revised", Kind: "sliding 300ms every 50ms", Inputs: []string{"a", "b"}, Layout: "95ce76141677e011", Previewed: true},
+				{Name: "steps", Kind: "cumulative 400ms every 50ms", Inputs: []string{"a", "b"}, Layout: "da1394bebc7c28e1", Early: 200 * time.Millisecond},
+				{Name: "best", Kind: "tumbling 200ms", Inputs: []string{"a", "b"}, Layout: "f0dfd16ef436b474", Previewed: true},
+				{Name: "visits", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "a07108a8faaa5623"},
+				{Name: "merged", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "024e09a13fda7b17", Early: 300 * time.Millisecond},
+				{Name: "firsts", Kind: "dedup", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32"},
+				{Name: "recount", Kind: "session 90ms", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b"},
+				{Name: "running", Kind: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a"},
+				{Name: "latest.order", Kind: "order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "latest", Open: mysql.OpenSink, Inputs: []string{"latest.order"}, Table: connector.Table{
@@ -154,6 +154,35 @@ func NewModelJob() *ModelJob {
 					},
 					Key: []int{0, 1},
 				}},
+			},
+			Rows: map[string]any{
+				"a":               new(Event),
+				"b":               new(Event),
+				"best":            new(Ranked),
+				"best.late":       new(Event),
+				"firsts":          new(Event),
+				"kept":            new(Event),
+				"latest":          new(Latest),
+				"latest.order":    new(Latest),
+				"merged":          new(Total),
+				"merged.late":     new(Event),
+				"recount":         new(Total),
+				"recount.late":    new(Event),
+				"revised":         new(Total),
+				"revised.late":    new(Event),
+				"rollup":          new(Total),
+				"rollup.late":     new(Total),
+				"running":         new(Total),
+				"slides":          new(Total),
+				"slides.late":     new(Event),
+				"steps":           new(Total),
+				"steps.late":      new(Event),
+				"stragglers":      new(Total),
+				"stragglers.late": new(Event),
+				"totals":          new(Total),
+				"totals.late":     new(Event),
+				"visits":          new(Total),
+				"visits.late":     new(Event),
 			},
 			Wire: wireModel,
 		},
@@ -295,11 +324,13 @@ func wireModel(base *engine.Worker) {
 	w := &modelWorker{Worker: base}
 	w.OnBatch("a", w.readA)
 	engine.OnEvent(base, "a", func(in *Event) {
+		w.Tap("a", in)
 		w.toTotals(in)
 		w.toKept(in)
 	})
 	w.OnBatch("b", w.readB)
 	engine.OnEvent(base, "b", func(in *Event) {
+		w.Tap("b", in)
 		w.toTotals(in)
 		w.toKept(in)
 	})
@@ -427,6 +458,7 @@ func (w *modelWorker) readA(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("a", in)
 			w.toTotals(in)
 			w.toKept(in)
 		}
@@ -443,6 +475,7 @@ func (w *modelWorker) readB(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Millisecond), seen) {
+			w.Tap("b", in)
 			w.toTotals(in)
 			w.toKept(in)
 		}
@@ -480,6 +513,7 @@ func (w *modelWorker) toTotals(in *Event) {
 	}
 	acc := w.totals.At(in.Key)
 	if acc == nil {
+		w.Tap("totals.late", in)
 		w.toStragglers(in)
 		w.lateSink.Put(in)
 		return
@@ -510,6 +544,8 @@ func (w *modelWorker) fireTotals(key string, acc *totalsAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("totals", out)
 	w.toRollup(out)
 	w.totalsSink.Put(out)
 }
@@ -545,6 +581,7 @@ func (w *modelWorker) toRollup(in *Total) {
 	}
 	acc := w.rollup.At(in.Key)
 	if acc == nil {
+		w.Tap("rollup.late", in)
 		w.rollupLateSink.Put(in)
 		return
 	}
@@ -574,6 +611,8 @@ func (w *modelWorker) fireRollup(key string, acc *rollupAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("rollup", out)
 	w.rollupSink.Put(out)
 }
 
@@ -605,6 +644,7 @@ func (acc *stragglersAcc) code(c *binwire.Coder) {
 func (w *modelWorker) toStragglers(in *Event) {
 	acc := w.stragglers.At(in.Key)
 	if acc == nil {
+		w.Tap("stragglers.late", in)
 		w.stragglersLateSink.Put(in)
 		return
 	}
@@ -634,6 +674,8 @@ func (w *modelWorker) fireStragglers(key string, acc *stragglersAcc, win stream.
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("stragglers", out)
 	w.stragglersSink.Put(out)
 }
 
@@ -642,6 +684,7 @@ func (w *modelWorker) toKept(in *Event) {
 	if in.Skip {
 		return // where: !Skip
 	}
+	w.Tap("kept", in)
 	w.toSlides(in)
 	w.toRevised(in)
 	w.toSteps(in)
@@ -685,6 +728,7 @@ func (acc *slidesAcc) code(c *binwire.Coder) {
 func (w *modelWorker) toSlides(in *Event) {
 	acc := w.slides.At(in.Key)
 	if acc == nil {
+		w.Tap("slides.late", in)
 		w.slidesLateSink.Put(in)
 		return
 	}
@@ -714,6 +758,8 @@ func (w *modelWorker) fireSlides(key string, acc *slidesAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("slides", out)
 	w.slidesSink.Put(out)
 }
 
@@ -749,6 +795,7 @@ func (acc *revisedAcc) code(c *binwire.Coder) {
 func (w *modelWorker) toRevised(in *Event) {
 	acc := w.revised.At(in.Key)
 	if acc == nil {
+		w.Tap("revised.late", in)
 		w.revisedLateSink.Put(in)
 		return
 	}
@@ -781,6 +828,8 @@ func (w *modelWorker) fireRevised(key string, acc *revisedAcc, win stream.Window
 	if !(out.Count%3 != 0) {
 		return // having: Count%3 != 0
 	}
+	w.Made()
+	w.Tap("revised", out)
 	w.revisedSink.Put(out)
 }
 
@@ -816,6 +865,7 @@ func (acc *stepsAcc) code(c *binwire.Coder) {
 func (w *modelWorker) toSteps(in *Event) {
 	acc := w.steps.At(in.Key)
 	if acc == nil {
+		w.Tap("steps.late", in)
 		w.stepsLateSink.Put(in)
 		return
 	}
@@ -845,6 +895,8 @@ func (w *modelWorker) fireSteps(key string, acc *stepsAcc, win stream.Window) {
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("steps", out)
 	w.stepsSink.Put(out)
 }
 
@@ -876,6 +928,7 @@ func (acc *bestAcc) code(c *binwire.Coder) {
 func (w *modelWorker) toBest(in *Event) {
 	acc := w.best.At(in.Key)
 	if acc == nil {
+		w.Tap("best.late", in)
 		w.bestLateSink.Put(in)
 		return
 	}
@@ -900,6 +953,8 @@ func compareBest(a, b *Ranked) int {
 func (w *modelWorker) rankBest() {
 	for rank, out := range w.bestTop.Take {
 		out.Rank = rank
+		w.Made()
+		w.Tap("best", out)
 		w.bestSink.Put(out)
 	}
 }
@@ -971,6 +1026,7 @@ func (w *modelWorker) toVisits(in *Event) {
 
 // lateVisits takes a row of visits.late.
 func (w *modelWorker) lateVisits(in *Event) {
+	w.Tap("visits.late", in)
 	w.visitsLateSink.Put(in)
 }
 
@@ -987,6 +1043,8 @@ func (w *modelWorker) fireVisits(key string, acc *visitsAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("visits", out)
 	w.visitsSink.Put(out)
 }
 
@@ -1041,6 +1099,7 @@ func (w *modelWorker) toMerged(in *Event) {
 
 // lateMerged takes a row of merged.late.
 func (w *modelWorker) lateMerged(in *Event) {
+	w.Tap("merged.late", in)
 	w.mergedLateSink.Put(in)
 }
 
@@ -1057,11 +1116,15 @@ func (w *modelWorker) fireMerged(key string, acc *mergedAcc, win stream.Window) 
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("merged", out)
 	w.mergedSink.Put(out)
 }
 
 // passFirsts takes the first event of a key in streams.firsts.
 func (w *modelWorker) passFirsts(in *Event) {
+	w.Made()
+	w.Tap("firsts", in)
 	w.toRecount(in)
 	w.firstsSink.Put(in)
 }
@@ -1124,6 +1187,7 @@ func (w *modelWorker) toRecount(in *Event) {
 
 // lateRecount takes a row of recount.late.
 func (w *modelWorker) lateRecount(in *Event) {
+	w.Tap("recount.late", in)
 	w.recountLateSink.Put(in)
 }
 
@@ -1140,6 +1204,8 @@ func (w *modelWorker) fireRecount(key string, acc *recountAcc, win stream.Window
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("recount", out)
 	w.recountSink.Put(out)
 }
 
@@ -1206,6 +1272,8 @@ func (w *modelWorker) fireRunning(key string, acc *runningAcc) {
 	out.Tag = acc.tag.Result()
 	out.Tags = acc.tags.Result()
 	out.Key = key
+	w.Made()
+	w.Tap("running", out)
 	w.runningSink.Put(out)
 }
 
@@ -1214,11 +1282,14 @@ func (w *modelWorker) toLatest(in *Event) {
 	out := &w.latestRow
 	out.Key = in.Key
 	out.ID = in.ID
+	w.Tap("latest", out)
 	w.toLatestOrder(out)
 }
 
 // passLatestOrder takes the rows of a key in the reading order, so that the last one wins.
 func (w *modelWorker) passLatestOrder(in *Latest) {
+	w.Made()
+	w.Tap("latest.order", in)
 	w.latestSink.Put(in)
 }
 

@@ -65,26 +65,26 @@ func NewSidesJob() *SidesJob {
 				{Name: "payments", Open: kafka.OpenSource, Watched: []string{"code", "at"}},
 			},
 			Steps: []engine.Step{
-				{Name: "paid", Inputs: []string{"new-orders", "payments"}, Layout: "609bc543133c74c5", Holds: time.Minute, Reach: time.Minute},
-				{Name: "both", Inputs: []string{"new-orders", "payments"}, Layout: "6433a673b585123e", Holds: time.Minute, Reach: time.Minute},
-				{Name: "either", Inputs: []string{"new-orders", "payments"}, Layout: "2a1f5cdc1b0ef709", Holds: time.Minute, Reach: time.Minute},
-				{Name: "copies", Inputs: []string{"new-orders", "payments"}, Layout: "19727a15c1037206", Holds: time.Minute, Reach: time.Minute},
-				{Name: "passed", Inputs: []string{"new-orders", "payments"}, Layout: "24577b85aca3d02a"},
-				{Name: "names", Inputs: []string{"new-orders", "payments"}, Layout: "13bfc3854e5c82b5"},
-				{Name: "listed", Inputs: []string{"new-orders", "last"}, Layout: "508ac5627c4ad118"},
-				{Name: "nothing", Inputs: []string{"new-orders", "payments"}, Layout: "d13be0a2ea66ea05", Reach: time.Minute},
-				{Name: "unread", Inputs: []string{"new-orders", "payments"}, Layout: "c78b44f7d695fbff"},
-				{Name: "unread-table", Inputs: []string{"payments", "last"}, Layout: "5199391ef448abcc"},
-				{Name: "broken", Inputs: []string{"new-orders", "payments"}, Layout: "70c3a8698baf321f"},
-				{Name: "counts", Inputs: []string{"payments"}, Layout: "840f20dadda8603c"},
-				{Name: "codes", Inputs: []string{"new-orders"}, Layout: "ff6380196abc1c00"},
-				{Name: "firsts", Inputs: []string{"new-orders"}, Layout: "bda6ffa7e0d5d7c3"},
-				{Name: "tally", Inputs: []string{"nothing"}, Layout: "43e660e7afb65291"},
-				{Name: "trail", Inputs: []string{"new-orders"}, Layout: "85501fff0f14e488"},
-				{Name: "empty", Inputs: []string{"nothing", "payments"}, Layout: "13d186c08eec2db3"},
-				{Name: "unheard", Inputs: []string{"new-orders"}, Layout: "944d9fef042ac4f0"},
-				{Name: "paid-table.order", Inputs: []string{"paid"}, Layout: "f8a1b47d2c29814a", Delay: time.Minute},
-				{Name: "counts-table.order", Inputs: []string{"counts"}, Layout: "1477b70c5cc09c6f"},
+				{Name: "paid", Kind: "left join", Inputs: []string{"new-orders", "payments"}, Layout: "609bc543133c74c5", Holds: time.Minute, Reach: time.Minute},
+				{Name: "both", Kind: "full join", Inputs: []string{"new-orders", "payments"}, Layout: "6433a673b585123e", Holds: time.Minute, Reach: time.Minute},
+				{Name: "either", Kind: "full join", Inputs: []string{"new-orders", "payments"}, Layout: "2a1f5cdc1b0ef709", Holds: time.Minute, Reach: time.Minute},
+				{Name: "copies", Kind: "left join", Inputs: []string{"new-orders", "payments"}, Layout: "19727a15c1037206", Holds: time.Minute, Reach: time.Minute},
+				{Name: "passed", Kind: "as-of inner join", Inputs: []string{"new-orders", "payments"}, Layout: "24577b85aca3d02a"},
+				{Name: "names", Kind: "inner join", Inputs: []string{"new-orders", "payments"}, Layout: "13bfc3854e5c82b5"},
+				{Name: "listed", Kind: "table inner join", Inputs: []string{"new-orders", "last"}, Layout: "508ac5627c4ad118"},
+				{Name: "nothing", Kind: "right join", Inputs: []string{"new-orders", "payments"}, Layout: "d13be0a2ea66ea05", Reach: time.Minute},
+				{Name: "unread", Kind: "as-of left join", Inputs: []string{"new-orders", "payments"}, Layout: "c78b44f7d695fbff"},
+				{Name: "unread-table", Kind: "table left join", Inputs: []string{"payments", "last"}, Layout: "5199391ef448abcc"},
+				{Name: "broken", Kind: "inner join", Inputs: []string{"new-orders", "payments"}, Layout: "70c3a8698baf321f"},
+				{Name: "counts", Kind: "process", Inputs: []string{"payments"}, Layout: "840f20dadda8603c"},
+				{Name: "codes", Kind: "process", Inputs: []string{"new-orders"}, Layout: "ff6380196abc1c00"},
+				{Name: "firsts", Kind: "process", Inputs: []string{"new-orders"}, Layout: "bda6ffa7e0d5d7c3"},
+				{Name: "tally", Kind: "process", Inputs: []string{"nothing"}, Layout: "43e660e7afb65291"},
+				{Name: "trail", Kind: "process", Inputs: []string{"new-orders"}, Layout: "85501fff0f14e488"},
+				{Name: "empty", Kind: "as-of inner join", Inputs: []string{"nothing", "payments"}, Layout: "13d186c08eec2db3"},
+				{Name: "unheard", Kind: "process", Inputs: []string{"new-orders"}, Layout: "944d9fef042ac4f0"},
+				{Name: "paid-table.order", Kind: "order", Inputs: []string{"paid"}, Layout: "f8a1b47d2c29814a", Delay: time.Minute},
+				{Name: "counts-table.order", Kind: "order", Inputs: []string{"counts"}, Layout: "1477b70c5cc09c6f"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "paid", Open: kafka.OpenSink, Inputs: []string{"paid"}, Table: connector.Table{
@@ -136,6 +136,43 @@ func NewSidesJob() *SidesJob {
 				{Name: "empty", Inputs: []string{"empty"}},
 				{Name: "codes", Inputs: []string{"codes"}},
 				{Name: "firsts", Inputs: []string{"firsts"}},
+			},
+			Rows: map[string]any{
+				"both":               new(Both),
+				"both.late":          new(Order),
+				"broken":             new(Text),
+				"codes":              new(Text),
+				"codes.late":         new(Order),
+				"copies":             new(Copies),
+				"copies.late":        new(Order),
+				"counts":             new(other.Count),
+				"counts-table.order": new(other.Count),
+				"counts.late":        new(other.Payment),
+				"either":             new(Either),
+				"either.late":        new(Order),
+				"empty":              new(Nothing),
+				"empty.late":         new(Nothing),
+				"firsts":             new(Order),
+				"last":               new(other.Payment),
+				"listed":             new(Paid),
+				"names":              new(Text),
+				"new-orders":         new(Order),
+				"nothing":            new(Nothing),
+				"nothing.late":       new(Order),
+				"paid":               new(Paid),
+				"paid-table.order":   new(Paid),
+				"paid.late":          new(Order),
+				"passed":             new(Order),
+				"passed.late":        new(Order),
+				"payments":           new(other.Payment),
+				"payments.invalid":   new(stream.Invalid),
+				"tally":              new(Text),
+				"trail":              new(Text),
+				"unheard":            new(Text),
+				"unheard.late":       new(Order),
+				"unread":             new(Order),
+				"unread-table":       new(Nothing),
+				"unread.late":        new(Order),
 			},
 			Wire: wireSides,
 		},
@@ -284,11 +321,13 @@ func wireSides(base *engine.Worker) {
 	w := &sidesWorker{Worker: base}
 	w.OnBatch("last", w.readLast)
 	engine.OnEvent(base, "last", func(in *other.Payment) {
+		w.Tap("last", in)
 		w.toListedWith(in)
 		w.toUnreadTableWith(in)
 	})
 	w.OnBatch("new-orders", w.readNewOrders)
 	engine.OnEvent(base, "new-orders", func(in *Order) {
+		w.Tap("new-orders", in)
 		w.toPaid(in)
 		w.toBoth(in)
 		w.toEither(in)
@@ -306,6 +345,7 @@ func wireSides(base *engine.Worker) {
 	})
 	w.OnBatch("payments", w.readPayments)
 	engine.OnEvent(base, "payments", func(in *other.Payment) {
+		w.Tap("payments", in)
 		w.toUnreadTable(in)
 		w.toCounts(in)
 		w.toPaidWith(in)
@@ -473,6 +513,7 @@ func (w *sidesWorker) readLast(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("last", in)
 			w.toListedWith(in)
 			w.toUnreadTableWith(in)
 		}
@@ -489,6 +530,7 @@ func (w *sidesWorker) readNewOrders(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("new-orders", in)
 			w.toPaid(in)
 			w.toBoth(in)
 			w.toEither(in)
@@ -517,6 +559,7 @@ func (w *sidesWorker) readPayments(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("payments", in)
 			w.toUnreadTable(in)
 			w.toCounts(in)
 			w.toPaidWith(in)
@@ -534,6 +577,7 @@ func (w *sidesWorker) readPayments(b *engine.Batch) {
 
 // rejectPayments takes a row of payments.invalid.
 func (w *sidesWorker) rejectPayments(in *stream.Invalid) {
+	w.Tap("payments.invalid", in)
 	w.toBrokenWith(in)
 }
 
@@ -547,6 +591,7 @@ func (w *sidesWorker) toPaid(in *Order) {
 	w.Key.Int(in.ID)
 	w.Key.Text(in.Code)
 	if !w.paid.Left(w.Key.Take(), in) {
+		w.Tap("paid.late", in)
 		w.lateSink.Put(in)
 	}
 }
@@ -562,6 +607,7 @@ func (w *sidesWorker) toPaidWith(in *other.Payment) {
 	}
 	w.Key.Text(string(in.Code))
 	if !w.paid.Right(w.Key.Take(), in) {
+		w.Tap("paid.late", in)
 		w.lateSink2.Put(in)
 	}
 }
@@ -580,6 +626,8 @@ func (w *sidesWorker) pairPaid(left2 *Order, right2 *other.Payment) {
 		out.Cents = &w.paidCents
 	}
 	out.Base.ID = left2.ID
+	w.Made()
+	w.Tap("paid", out)
 	w.toPaidTableOrder(out)
 	w.paidSink.Put(out)
 }
@@ -594,6 +642,7 @@ func (w *sidesWorker) toBoth(in *Order) {
 	w.Key.Bool(true)
 	w.Key.Int(in.ID)
 	if !w.both.Left(w.Key.Take(), in) {
+		w.Tap("both.late", in)
 		w.lateFileSink.Put(in)
 	}
 }
@@ -608,6 +657,7 @@ func (w *sidesWorker) toBothWith(in *other.Payment) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.both.Right(w.Key.Take(), in) {
+		w.Tap("both.late", in)
 		w.lateFileSink2.Put(in)
 	}
 }
@@ -617,6 +667,8 @@ func (w *sidesWorker) pairBoth(left2 *Order, right2 *other.Payment) {
 	out := &w.bothRow
 	out.Order = left2
 	out.Payment = right2
+	w.Made()
+	w.Tap("both", out)
 	w.bothSink.Put(out)
 }
 
@@ -625,6 +677,7 @@ func (w *sidesWorker) toEither(in *Order) {
 	w.Key.Bool(true)
 	w.Key.Int(in.ID)
 	if !w.either.Left(w.Key.Take(), in) {
+		w.Tap("either.late", in)
 		w.eitherLateSink.Put(in)
 	}
 }
@@ -639,6 +692,7 @@ func (w *sidesWorker) toEitherWith(in *other.Payment) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.either.Right(w.Key.Take(), in) {
+		w.Tap("either.late", in)
 		w.eitherLateSink2.Put(in)
 	}
 }
@@ -661,6 +715,8 @@ func (w *sidesWorker) pairEither(left2 *Order, right2 *other.Payment) {
 	out.At = &w.eitherAt
 	w.eitherSame = right2 != nil && nil != left2 && left2.Code == string(right2.Code)
 	out.Same = &w.eitherSame
+	w.Made()
+	w.Tap("either", out)
 	w.eitherSink.Put(out)
 }
 
@@ -679,6 +735,7 @@ func (w *sidesWorker) toCopies(in *Order) {
 	w.Key.Bool(true)
 	w.Key.Int(in.ID)
 	if !w.copies.Left(w.Key.Take(), in) {
+		w.Tap("copies.late", in)
 		w.copiesLateSink.Put(in)
 	}
 }
@@ -693,6 +750,7 @@ func (w *sidesWorker) toCopiesWith(in *other.Payment) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.copies.Right(w.Key.Take(), in) {
+		w.Tap("copies.late", in)
 		w.copiesLateSink2.Put(in)
 	}
 }
@@ -705,6 +763,8 @@ func (w *sidesWorker) pairCopies(left2 *Order, right2 *other.Payment) {
 		w.copiesCents = (*right2).Cents + 0
 		out.Cents = &w.copiesCents
 	}
+	w.Made()
+	w.Tap("copies", out)
 	w.copiesSink.Put(out)
 }
 
@@ -713,6 +773,7 @@ func (w *sidesWorker) toPassed(in *Order) {
 	w.Key.Bool(true)
 	w.Key.Int(in.ID)
 	if !w.passed.Left(w.Key.Take(), in) {
+		w.Tap("passed.late", in)
 		w.passedLateSink.Put(in)
 	}
 }
@@ -727,6 +788,7 @@ func (w *sidesWorker) toPassedWith(in *other.Payment) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.passed.Right(w.Key.Take(), in) {
+		w.Tap("passed.late", in)
 		w.passedLateSink2.Put(in)
 	}
 }
@@ -737,6 +799,8 @@ func (w *sidesWorker) pairPassed(left2 *Order, right2 *other.Payment) {
 	if !(len(left2.Items) > 0 && rowtime.Year() > 2000) {
 		return // having: len(Items) > 0 && rowtime.Year() > 2000
 	}
+	w.Made()
+	w.Tap("passed", left2)
 	w.passedSink.Put(left2)
 }
 
@@ -761,6 +825,8 @@ func (w *sidesWorker) toNamesWith(in *other.Payment) {
 func (w *sidesWorker) pairNames(left2 *Order, right2 *other.Payment) {
 	out := &w.namesRow
 	out.Text = left(left2.Note) + left2.Items[0] + right + string(right2.Code) + right2.At.Format(time.TimeOnly)
+	w.Made()
+	w.Tap("names", out)
 	w.namesSink.Put(out)
 }
 
@@ -805,6 +871,8 @@ func (w *sidesWorker) pairListed(left2 *Order, right2 *other.Payment) {
 	w.listedCents = right2.Cents
 	out.Cents = &w.listedCents
 	out.Base.ID = left2.ID
+	w.Made()
+	w.Tap("listed", out)
 	w.listedSink.Put(out)
 }
 
@@ -818,6 +886,7 @@ func (w *sidesWorker) toNothing(in *Order) {
 	w.Key.Bool(true)
 	w.Key.Int(in.ID)
 	if !w.nothing.Left(w.Key.Take(), in) {
+		w.Tap("nothing.late", in)
 		w.nothingLateSink.Put(in)
 	}
 }
@@ -832,6 +901,7 @@ func (w *sidesWorker) toNothingWith(in *other.Payment) {
 		w.Key.Bool(false) // nil equals nothing
 	}
 	if !w.nothing.Right(w.Key.Take(), in) {
+		w.Tap("nothing.late", in)
 		w.nothingLateSink2.Put(in)
 	}
 }
@@ -839,6 +909,8 @@ func (w *sidesWorker) toNothingWith(in *other.Payment) {
 // pairNothing makes the row of streams.nothing for a pair.
 func (w *sidesWorker) pairNothing(left2 *Order, right2 *other.Payment) {
 	out := &w.nothingRow
+	w.Made()
+	w.Tap("nothing", out)
 	w.toTally(out)
 	w.toEmpty(out)
 	w.nothingSink.Put(out)
@@ -852,6 +924,7 @@ func codeNothingRight(c *binwire.Coder, in *other.Payment) {}
 func (w *sidesWorker) toUnread(in *Order) {
 	w.Key.Int(int64(1))
 	if !w.unread.Left(w.Key.Take(), in) {
+		w.Tap("unread.late", in)
 		w.unreadLateSink.Put(in)
 	}
 }
@@ -860,12 +933,16 @@ func (w *sidesWorker) toUnread(in *Order) {
 func (w *sidesWorker) toUnreadWith(in *other.Payment) {
 	w.Key.Int(int64(1))
 	if !w.unread.Right(w.Key.Take(), in) {
+		w.Tap("unread.late", in)
 		w.unreadLateSink2.Put(in)
 	}
 }
 
 // pairUnread makes the row of streams.unread for a pair.
-func (w *sidesWorker) pairUnread(left2 *Order, right2 *other.Payment) {}
+func (w *sidesWorker) pairUnread(left2 *Order, right2 *other.Payment) {
+	w.Made()
+	w.Tap("unread", left2)
+}
 
 func codeUnreadRight(c *binwire.Coder, in *other.Payment) {}
 
@@ -896,7 +973,11 @@ func (w *sidesWorker) toUnreadTableWith(in *other.Payment) {
 }
 
 // pairUnreadTable makes the row of streams.unread-table for a pair.
-func (w *sidesWorker) pairUnreadTable(left2 *other.Payment, right2 *other.Payment) {}
+func (w *sidesWorker) pairUnreadTable(left2 *other.Payment, right2 *other.Payment) {
+	out := &w.unreadTableRow
+	w.Made()
+	w.Tap("unread-table", out)
+}
 
 func codeUnreadTableLeft(c *binwire.Coder, in *other.Payment) {}
 
@@ -918,6 +999,8 @@ func (w *sidesWorker) toBrokenWith(in *stream.Invalid) {
 func (w *sidesWorker) pairBroken(left2 *Order, right2 *stream.Invalid) {
 	out := &w.brokenRow
 	out.Text = right2.Raw
+	w.Made()
+	w.Tap("broken", out)
 }
 
 func codeBrokenLeft(c *binwire.Coder, in *Order) {}
@@ -929,6 +1012,7 @@ func codeBrokenRight(c *binwire.Coder, in *stream.Invalid) {
 // toCounts takes a row into streams.counts.
 func (w *sidesWorker) toCounts(in *other.Payment) {
 	if w.counts.IsLate() {
+		w.Tap("counts.late", in)
 		w.countsLateSink.Put(in)
 		return
 	}
@@ -937,6 +1021,8 @@ func (w *sidesWorker) toCounts(in *other.Payment) {
 
 // emitCounts takes a row that streams.counts emits.
 func (w *sidesWorker) emitCounts(out *other.Count) {
+	w.Made()
+	w.Tap("counts", out)
 	w.toCountsTableOrder(out)
 	w.countsSink.Put(out)
 }
@@ -944,6 +1030,7 @@ func (w *sidesWorker) emitCounts(out *other.Count) {
 // toCodes takes a row into streams.codes.
 func (w *sidesWorker) toCodes(in *Order) {
 	if w.codes.IsLate() {
+		w.Tap("codes.late", in)
 		w.codesLateSink.Put(in)
 		return
 	}
@@ -956,6 +1043,8 @@ func (w *sidesWorker) emitCodes(out *Text) {
 	if !(rowtime.Year() > 2000) {
 		return // having: rowtime.Year() > 2000
 	}
+	w.Made()
+	w.Tap("codes", out)
 	w.codesSink.Put(out)
 }
 
@@ -969,6 +1058,8 @@ func (w *sidesWorker) toFirsts(in *Order) {
 
 // emitFirsts takes a row that streams.firsts emits.
 func (w *sidesWorker) emitFirsts(out *Order) {
+	w.Made()
+	w.Tap("firsts", out)
 	w.firstsSink.Put(out)
 }
 
@@ -979,6 +1070,8 @@ func (w *sidesWorker) toTally(in *Nothing) {
 
 // emitTally takes a row that streams.tally emits.
 func (w *sidesWorker) emitTally(out *Text) {
+	w.Made()
+	w.Tap("tally", out)
 	w.tallySink.Put(out)
 }
 
@@ -989,6 +1082,8 @@ func (w *sidesWorker) toTrail(in *Order) {
 
 // emitTrail takes a row that streams.trail emits.
 func (w *sidesWorker) emitTrail(out *Text) {
+	w.Made()
+	w.Tap("trail", out)
 	w.trailSink.Put(out)
 }
 
@@ -997,6 +1092,7 @@ func (w *sidesWorker) toEmpty(in *Nothing) {
 	rowtime := w.Time.UTC()
 	w.Key.Time(rowtime)
 	if !w.empty.Left(w.Key.Take(), in) {
+		w.Tap("empty.late", in)
 		w.emptyLateSink.Put(in)
 	}
 }
@@ -1005,12 +1101,15 @@ func (w *sidesWorker) toEmpty(in *Nothing) {
 func (w *sidesWorker) toEmptyWith(in *other.Payment) {
 	w.Key.Time(in.At)
 	if !w.empty.Right(w.Key.Take(), in) {
+		w.Tap("empty.late", in)
 		w.emptyLateSink2.Put(in)
 	}
 }
 
 // pairEmpty makes the row of streams.empty for a pair.
 func (w *sidesWorker) pairEmpty(left2 *Nothing, right2 *other.Payment) {
+	w.Made()
+	w.Tap("empty", left2)
 	w.emptySink.Put(left2)
 }
 
@@ -1020,6 +1119,7 @@ func codeEmptyRight(c *binwire.Coder, in *other.Payment) {}
 func (w *sidesWorker) toUnheard(in *Order) {
 	rowtime := w.Time.UTC()
 	if w.unheard.IsLate() {
+		w.Tap("unheard.late", in)
 		w.unheardLateSink.Put(in)
 		return
 	}
@@ -1029,10 +1129,15 @@ func (w *sidesWorker) toUnheard(in *Order) {
 }
 
 // emitUnheard takes a row that streams.unheard emits.
-func (w *sidesWorker) emitUnheard(out *Text) {}
+func (w *sidesWorker) emitUnheard(out *Text) {
+	w.Made()
+	w.Tap("unheard", out)
+}
 
 // passPaidTableOrder takes the rows of a key in the reading order, so that the last one wins.
 func (w *sidesWorker) passPaidTableOrder(in *Paid) {
+	w.Made()
+	w.Tap("paid-table.order", in)
 	w.paidTableSink.Put(in)
 }
 
@@ -1044,6 +1149,8 @@ func (w *sidesWorker) toPaidTableOrder(in *Paid) {
 
 // passCountsTableOrder takes the rows of a key in the reading order, so that the last one wins.
 func (w *sidesWorker) passCountsTableOrder(in *other.Count) {
+	w.Made()
+	w.Tap("counts-table.order", in)
 	w.countsTableSink.Put(in)
 }
 

@@ -47,8 +47,8 @@ func NewSwappedJob() *SwappedJob {
 				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"shop", "amount", "time"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Inputs: []string{"sales"}, Layout: "6bdd712430e3cf2a", Previewed: true},
-				{Name: "ratios.order", Inputs: []string{"sales"}, Layout: "ab9cc4faec7c36d9"},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"sales"}, Layout: "6bdd712430e3cf2a", Previewed: true},
+				{Name: "ratios.order", Kind: "order", Inputs: []string{"sales"}, Layout: "ab9cc4faec7c36d9"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "shares", Inputs: []string{"sales"}},
@@ -75,6 +75,14 @@ func NewSwappedJob() *SwappedJob {
 					Key: []int{0},
 				}},
 				{Name: "all", Inputs: []string{"sales"}},
+			},
+			Rows: map[string]any{
+				"ratios":       new(Total),
+				"ratios.order": new(Total),
+				"sales":        new(Sale),
+				"shares":       new(Total),
+				"totals":       new(Total),
+				"totals.late":  new(Sale),
 			},
 			Wire: wireSwapped,
 		},
@@ -126,6 +134,7 @@ func wireSwapped(base *engine.Worker) {
 	w.allSink = engine.NewOutput(base, "all", engine.Codec[Sale]{JSON: appendSale})
 	w.OnBatch("sales", w.readSales)
 	engine.OnEvent(base, "sales", func(in *Sale) {
+		w.Tap("sales", in)
 		w.toTotals(in)
 		w.toShares(in)
 		w.toRatios(in)
@@ -157,6 +166,7 @@ func (w *swappedWorker) readSales(b *engine.Batch) {
 			in.Key = engine.Text(v)
 		}
 		if b.Accept(eventtime.FromTime(in.Time), seen) {
+			w.Tap("sales", in)
 			w.toTotals(in)
 			w.toShares(in)
 			w.toRatios(in)
@@ -184,6 +194,7 @@ func (w *swappedWorker) toTotals(in *Sale) {
 	}
 	acc := w.totals.At(in.Shop)
 	if acc == nil {
+		w.Tap("totals.late", in)
 		w.totalsLateSink.Put(in)
 		return
 	}
@@ -196,6 +207,8 @@ func (w *swappedWorker) fireTotals(key string, acc *totalsAcc, win stream.Window
 	out.End = win.End
 	out.Amount = acc.amount.Result()
 	out.Shop = key
+	w.Made()
+	w.Tap("totals", out)
 	w.dbSink.Put(out)
 	w.topicSink.Put(out)
 }
@@ -209,6 +222,7 @@ func (w *swappedWorker) toShares(in *Sale) {
 	out.End = in.Time
 	out.Amount = 1 / float64(in.Amount-1)
 	out.Shop = in.Shop
+	w.Tap("shares", out)
 	w.sharesSink.Put(out)
 }
 
@@ -221,11 +235,14 @@ func (w *swappedWorker) toRatios(in *Sale) {
 	out.End = in.Time
 	out.Amount = 1 / float64(in.Amount-1)
 	out.Shop = in.Shop
+	w.Tap("ratios", out)
 	w.toRatiosOrder(out)
 }
 
 // passRatiosOrder takes the rows of a key in the reading order, so that the last one wins.
 func (w *swappedWorker) passRatiosOrder(in *Total) {
+	w.Made()
+	w.Tap("ratios.order", in)
 	w.ratiosSink.Put(in)
 }
 

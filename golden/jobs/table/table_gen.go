@@ -46,8 +46,8 @@ func NewTableJob() *TableJob {
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 			},
 			Steps: []engine.Step{
-				{Name: "converted", Inputs: []string{"events", "rates"}, Layout: "39f85504fd35dff0"},
-				{Name: "minutes", Inputs: []string{"converted"}, Layout: "866a9ab19c21c213", Previewed: true},
+				{Name: "converted", Kind: "table left join", Inputs: []string{"events", "rates"}, Layout: "39f85504fd35dff0"},
+				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"converted"}, Layout: "866a9ab19c21c213", Previewed: true},
 			},
 			Sinks: []engine.Sink{
 				{Name: "converted", Inputs: []string{"converted"}},
@@ -58,6 +58,13 @@ func NewTableJob() *TableJob {
 					},
 					Key: []int{0},
 				}},
+			},
+			Rows: map[string]any{
+				"converted":    new(Amount),
+				"events":       new(Event),
+				"minutes":      new(Amount),
+				"minutes.late": new(Amount),
+				"rates":        new(Rate),
 			},
 			Wire: wireTable,
 		},
@@ -100,10 +107,12 @@ func wireTable(base *engine.Worker) {
 	w := &tableWorker{Worker: base}
 	w.OnBatch("rates", w.readRates)
 	engine.OnEvent(base, "rates", func(in *Rate) {
+		w.Tap("rates", in)
 		w.toConvertedWith(in)
 	})
 	w.OnBatch("events", w.readEvents)
 	engine.OnEvent(base, "events", func(in *Event) {
+		w.Tap("events", in)
 		w.toConverted(in)
 	})
 	w.convertedSink = engine.NewOutput(base, "converted", engine.Codec[Amount]{JSON: appendAmount})
@@ -131,6 +140,7 @@ func (w *tableWorker) readRates(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("rates", in)
 			w.toConvertedWith(in)
 		}
 	}
@@ -146,6 +156,7 @@ func (w *tableWorker) readEvents(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("events", in)
 			w.toConverted(in)
 		}
 	}
@@ -171,6 +182,8 @@ func (w *tableWorker) pairConverted(left *Event, right *Rate) {
 		return 0
 	}()
 	out.T = left.T
+	w.Made()
+	w.Tap("converted", out)
 	w.toMinutes(out)
 	w.convertedSink.Put(out)
 }
@@ -200,6 +213,7 @@ func (acc *minutesAcc) code(c *binwire.Coder) {
 func (w *tableWorker) toMinutes(in *Amount) {
 	acc := w.minutes.At("")
 	if acc == nil {
+		w.Tap("minutes.late", in)
 		w.minutesLateSink.Put(in)
 		return
 	}
@@ -211,6 +225,8 @@ func (w *tableWorker) fireMinutes(key string, acc *minutesAcc, win stream.Window
 	out := &w.minutesRow
 	out.T = win.End.Unix()
 	out.N = acc.n.Result()
+	w.Made()
+	w.Tap("minutes", out)
 	w.minutesSink.Put(out)
 }
 

@@ -71,23 +71,23 @@ func NewWindowsJob() *WindowsJob {
 				{Name: "carts", Open: kafka.OpenSource, Watched: []string{"id", "gift"}},
 			},
 			Steps: []engine.Step{
-				{Name: "berlin", Inputs: []string{"events"}, Layout: "47eafc7e17c431e6", Previewed: true},
-				{Name: "saopaulo", Inputs: []string{"events"}, Layout: "45249018f658ee6b", Previewed: true},
-				{Name: "months", Inputs: []string{"events"}, Layout: "83ee6b9adff6d259", Previewed: true},
-				{Name: "weeks", Inputs: []string{"events"}, Layout: "affc8a9e03406c02", Previewed: true},
-				{Name: "sliding", Inputs: []string{"events"}, Layout: "45aefb3f72c4e2f2", Previewed: true},
-				{Name: "growing", Inputs: []string{"events"}, Layout: "9db321e63f151f4e", Early: time.Second},
-				{Name: "sessions", Inputs: []string{"events"}, Layout: "882905f500ee6c7f"},
-				{Name: "best", Inputs: []string{"events"}, Layout: "ff52c540e2c3178e", Previewed: true},
-				{Name: "ranked", Inputs: []string{"events"}, Layout: "4c66b9b4a95011ba", Previewed: true},
-				{Name: "revised", Inputs: []string{"events"}, Layout: "0284b066ff3e14f3", Previewed: true},
-				{Name: "totals", Inputs: []string{"events"}, Layout: "f947919d5507bd43"},
-				{Name: "fresh", Inputs: []string{"arrivals"}, Layout: "8728b5afc3f5e426"},
-				{Name: "bursts", Inputs: []string{"arrivals"}, Layout: "e4cc8d248f39617f"},
-				{Name: "unique", Inputs: []string{"carts"}, Layout: "e5a68fc98699d0b8"},
-				{Name: "visits", Inputs: []string{"carts"}, Layout: "c94214006c1b8ac8"},
-				{Name: "payments", Inputs: []string{"carts"}, Layout: "2eb3cf6422a2acd9", Previewed: true},
-				{Name: "initials", Inputs: []string{"carts"}, Layout: "a7f0608c7bb1fee4"},
+				{Name: "berlin", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "47eafc7e17c431e6", Previewed: true},
+				{Name: "saopaulo", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "45249018f658ee6b", Previewed: true},
+				{Name: "months", Kind: "tumbling 1mo", Inputs: []string{"events"}, Layout: "83ee6b9adff6d259", Previewed: true},
+				{Name: "weeks", Kind: "tumbling 168h", Inputs: []string{"events"}, Layout: "affc8a9e03406c02", Previewed: true},
+				{Name: "sliding", Kind: "sliding 4s every 2s", Inputs: []string{"events"}, Layout: "45aefb3f72c4e2f2", Previewed: true},
+				{Name: "growing", Kind: "cumulative 1m every 20s", Inputs: []string{"events"}, Layout: "9db321e63f151f4e", Early: time.Second},
+				{Name: "sessions", Kind: "session 30s", Inputs: []string{"events"}, Layout: "882905f500ee6c7f"},
+				{Name: "best", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "ff52c540e2c3178e", Previewed: true},
+				{Name: "ranked", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4c66b9b4a95011ba", Previewed: true},
+				{Name: "revised", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "0284b066ff3e14f3", Previewed: true},
+				{Name: "totals", Kind: "running", Inputs: []string{"events"}, Layout: "f947919d5507bd43"},
+				{Name: "fresh", Kind: "dedup", Inputs: []string{"arrivals"}, Layout: "8728b5afc3f5e426"},
+				{Name: "bursts", Kind: "session 5s", Inputs: []string{"arrivals"}, Layout: "e4cc8d248f39617f"},
+				{Name: "unique", Kind: "dedup", Inputs: []string{"carts"}, Layout: "e5a68fc98699d0b8"},
+				{Name: "visits", Kind: "session 1m", Inputs: []string{"carts"}, Layout: "c94214006c1b8ac8"},
+				{Name: "payments", Kind: "tumbling 1h", Inputs: []string{"carts"}, Layout: "2eb3cf6422a2acd9", Previewed: true},
+				{Name: "initials", Kind: "dedup", Inputs: []string{"carts"}, Layout: "a7f0608c7bb1fee4"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "berlin", Inputs: []string{"berlin"}},
@@ -158,6 +158,45 @@ func NewWindowsJob() *WindowsJob {
 				{Name: "visits", Inputs: []string{"visits"}},
 				{Name: "payments", Inputs: []string{"payments"}},
 				{Name: "initials", Inputs: []string{"initials"}},
+			},
+			Rows: map[string]any{
+				"arrivals":      new(Event),
+				"bags":          new(Bag),
+				"berlin":        new(Sum),
+				"berlin.late":   new(Event),
+				"best":          new(Sum),
+				"best.late":     new(Event),
+				"boxes":         new(Box),
+				"bursts":        new(Sum),
+				"bursts.late":   new(Event),
+				"carts":         new(Cart),
+				"events":        new(Event),
+				"fresh":         new(Event),
+				"growing":       new(Sum),
+				"growing.late":  new(Event),
+				"initials":      new(Thing),
+				"months":        new(Sum),
+				"months.late":   new(Event),
+				"payments":      new(Payment),
+				"payments.late": new(Cart),
+				"ranked":        new(Ranked),
+				"ranked.late":   new(Event),
+				"revised":       new(Sum),
+				"revised.late":  new(Event),
+				"saopaulo":      new(Sum),
+				"saopaulo.late": new(Event),
+				"sessions":      new(Sum),
+				"sessions.late": new(Event),
+				"sliding":       new(Sum),
+				"sliding.late":  new(Event),
+				"small":         new(Sum),
+				"things":        new(Thing),
+				"totals":        new(Total),
+				"unique":        new(Cart),
+				"visits":        new(Visit),
+				"visits.late":   new(Cart),
+				"weeks":         new(Sum),
+				"weeks.late":    new(Event),
 			},
 			Wire: wireWindows,
 		},
@@ -327,6 +366,7 @@ func wireWindows(base *engine.Worker) {
 	w := &windowsWorker{Worker: base}
 	w.OnBatch("events", w.readEvents)
 	engine.OnEvent(base, "events", func(in *Event) {
+		w.Tap("events", in)
 		w.toBerlin(in)
 		w.toSaopaulo(in)
 		w.toMonths(in)
@@ -341,11 +381,13 @@ func wireWindows(base *engine.Worker) {
 	})
 	w.OnBatch("arrivals", w.readArrivals)
 	engine.OnEvent(base, "arrivals", func(in *Event) {
+		w.Tap("arrivals", in)
 		w.toFresh(in)
 		w.toBursts(in)
 	})
 	w.OnBatch("carts", w.readCarts)
 	engine.OnEvent(base, "carts", func(in *Cart) {
+		w.Tap("carts", in)
 		w.toUnique(in)
 		w.toVisits(in)
 		w.toPayments(in)
@@ -488,6 +530,7 @@ func (w *windowsWorker) readEvents(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("events", in)
 			w.toBerlin(in)
 			w.toSaopaulo(in)
 			w.toMonths(in)
@@ -513,6 +556,7 @@ func (w *windowsWorker) readArrivals(b *engine.Batch) {
 			continue
 		}
 		if b.AcceptNow(seen) {
+			w.Tap("arrivals", in)
 			w.toFresh(in)
 			w.toBursts(in)
 		}
@@ -529,6 +573,7 @@ func (w *windowsWorker) readCarts(b *engine.Batch) {
 			continue
 		}
 		if b.Accept(eventtime.FromTime(in.At), seen) {
+			w.Tap("carts", in)
 			w.toUnique(in)
 			w.toVisits(in)
 			w.toPayments(in)
@@ -556,6 +601,7 @@ func (w *windowsWorker) toBerlin(in *Event) {
 	}
 	acc := w.berlin.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("berlin.late", in)
 		w.berlinLateSink.Put(in)
 		return
 	}
@@ -575,6 +621,8 @@ func (w *windowsWorker) fireBerlin(key string, acc *berlinAcc, win stream.Window
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("berlin", out)
 	w.berlinSink.Put(out)
 }
 
@@ -597,6 +645,7 @@ func (w *windowsWorker) toSaopaulo(in *Event) {
 	}
 	acc := w.saopaulo.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("saopaulo.late", in)
 		w.saopauloLateSink.Put(in)
 		return
 	}
@@ -616,6 +665,8 @@ func (w *windowsWorker) fireSaopaulo(key string, acc *saopauloAcc, win stream.Wi
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("saopaulo", out)
 	w.saopauloSink.Put(out)
 }
 
@@ -638,6 +689,7 @@ func (w *windowsWorker) toMonths(in *Event) {
 	}
 	acc := w.months.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("months.late", in)
 		w.monthsLateSink.Put(in)
 		return
 	}
@@ -657,6 +709,8 @@ func (w *windowsWorker) fireMonths(key string, acc *monthsAcc, win stream.Window
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("months", out)
 	w.monthsSink.Put(out)
 }
 
@@ -679,6 +733,7 @@ func (w *windowsWorker) toWeeks(in *Event) {
 	}
 	acc := w.weeks.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("weeks.late", in)
 		w.weeksLateSink.Put(in)
 		return
 	}
@@ -698,6 +753,8 @@ func (w *windowsWorker) fireWeeks(key string, acc *weeksAcc, win stream.Window) 
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("weeks", out)
 	w.weeksSink.Put(out)
 }
 
@@ -720,6 +777,7 @@ func (w *windowsWorker) toSliding(in *Event) {
 	}
 	acc := w.sliding.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("sliding.late", in)
 		w.lateSink.Put(in)
 		return
 	}
@@ -739,6 +797,8 @@ func (w *windowsWorker) fireSliding(key string, acc *slidingAcc, win stream.Wind
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("sliding", out)
 	w.slidingSink.Put(out)
 	w.slidingTableSink.Put(out)
 }
@@ -762,6 +822,7 @@ func (w *windowsWorker) toGrowing(in *Event) {
 	}
 	acc := w.growing.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("growing.late", in)
 		w.growingLateSink.Put(in)
 		return
 	}
@@ -781,6 +842,8 @@ func (w *windowsWorker) fireGrowing(key string, acc *growingAcc, win stream.Wind
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("growing", out)
 	w.growingSink.Put(out)
 }
 
@@ -815,6 +878,7 @@ func (w *windowsWorker) toSessions(in *Event) {
 
 // lateSessions takes a row of sessions.late.
 func (w *windowsWorker) lateSessions(in *Event) {
+	w.Tap("sessions.late", in)
 	w.sessionsLateSink.Put(in)
 }
 
@@ -831,6 +895,8 @@ func (w *windowsWorker) fireSessions(key string, acc *sessionsAcc, win stream.Wi
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("sessions", out)
 	w.sessionsSink.Put(out)
 	w.sessionTableSink.Put(out)
 }
@@ -854,6 +920,7 @@ func (w *windowsWorker) toBest(in *Event) {
 	}
 	acc := w.best.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("best.late", in)
 		w.bestLateSink.Put(in)
 		return
 	}
@@ -867,6 +934,8 @@ func compareBest(a, b *Sum) int {
 // rankBest hands on the top rows of one window of streams.best.
 func (w *windowsWorker) rankBest() {
 	for _, out := range w.bestTop.Take {
+		w.Made()
+		w.Tap("best", out)
 		w.bestSink.Put(out)
 	}
 }
@@ -906,6 +975,7 @@ func (w *windowsWorker) toRanked(in *Event) {
 	}
 	acc := w.ranked.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("ranked.late", in)
 		w.rankedLateSink.Put(in)
 		return
 	}
@@ -920,6 +990,8 @@ func compareRanked(a, b *Ranked) int {
 func (w *windowsWorker) rankRanked() {
 	for rank, out := range w.rankedTop.Take {
 		out.Rank = rank
+		w.Made()
+		w.Tap("ranked", out)
 		w.rankedSink.Put(out)
 	}
 }
@@ -962,6 +1034,7 @@ func (w *windowsWorker) toRevised(in *Event) {
 	}
 	acc := w.revised.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("revised.late", in)
 		w.revisedLateSink.Put(in)
 		return
 	}
@@ -981,6 +1054,8 @@ func (w *windowsWorker) fireRevised(key string, acc *revisedAcc, win stream.Wind
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("revised", out)
 	w.toSmall(out)
 	w.revisedSink.Put(out)
 }
@@ -990,6 +1065,7 @@ func (w *windowsWorker) toSmall(in *Sum) {
 	if !(in.N < 3) {
 		return // where: N < 3
 	}
+	w.Tap("small", in)
 	w.smallSink.Put(in)
 }
 
@@ -1036,11 +1112,15 @@ func (w *windowsWorker) fireTotals(key string, acc *totalsAcc) {
 	if !(out.N != 0) {
 		return // having: N != 0
 	}
+	w.Made()
+	w.Tap("totals", out)
 	w.totalsSink.Put(out)
 }
 
 // passFresh takes the first event of a key in streams.fresh.
 func (w *windowsWorker) passFresh(in *Event) {
+	w.Made()
+	w.Tap("fresh", in)
 	w.freshSink.Put(in)
 }
 
@@ -1083,6 +1163,7 @@ func (w *windowsWorker) toBursts(in *Event) {
 
 // lateBursts takes a row of bursts.late.
 func (w *windowsWorker) lateBursts(in *Event) {
+	w.Tap("bursts.late", in)
 	w.burstsLateSink.Put(in)
 }
 
@@ -1099,11 +1180,15 @@ func (w *windowsWorker) fireBursts(key string, acc *burstsAcc, win stream.Window
 	out.End = win.End.Unix()
 	out.N = acc.n.Result()
 	out.K = keyK
+	w.Made()
+	w.Tap("bursts", out)
 	w.burstsSink.Put(out)
 }
 
 // passUnique takes the first event of a key in streams.unique.
 func (w *windowsWorker) passUnique(in *Cart) {
+	w.Made()
+	w.Tap("unique", in)
 	w.uniqueSink.Put(in)
 }
 
@@ -1156,6 +1241,7 @@ func (w *windowsWorker) toVisits(in *Cart) {
 
 // lateVisits takes a row of visits.late.
 func (w *windowsWorker) lateVisits(in *Cart) {
+	w.Tap("visits.late", in)
 	w.visitsLateSink.Put(in)
 }
 
@@ -1168,6 +1254,8 @@ func (w *windowsWorker) fireVisits(key string, acc *visitsAcc, win stream.Window
 	}
 	out.Tags = acc.tags.Result()
 	out.ID = key
+	w.Made()
+	w.Tap("visits", out)
 	w.visitsSink.Put(out)
 }
 
@@ -1186,6 +1274,7 @@ func (w *windowsWorker) toPayments(in *Cart) {
 	}
 	acc := w.payments.At(w.Key.Take())
 	if acc == nil {
+		w.Tap("payments.late", in)
 		w.paymentsLateSink.Put(in)
 		return
 	}
@@ -1199,6 +1288,8 @@ func comparePayments(a, b *Payment) int {
 func (w *windowsWorker) rankPayments() {
 	for rank, out := range w.paymentsTop.Take {
 		out.Rank = uint8(rank)
+		w.Made()
+		w.Tap("payments", out)
 		w.paymentsSink.Put(out)
 	}
 }
@@ -1237,6 +1328,7 @@ func (w *windowsWorker) toBoxes(in *Cart) {
 func (w *windowsWorker) flattenBoxes(in *Cart, item *[][]string) {
 	out := &w.boxesRow
 	out.Bags = (*item)
+	w.Tap("boxes", out)
 	w.toBags(out)
 }
 
@@ -1253,6 +1345,7 @@ func (w *windowsWorker) toBags(in *Box) {
 func (w *windowsWorker) flattenBags(in *Box, item *[]string) {
 	out := &w.bagsRow
 	out.Things = (*item)
+	w.Tap("bags", out)
 	w.toThings(out)
 }
 
@@ -1269,11 +1362,14 @@ func (w *windowsWorker) toThings(in *Bag) {
 func (w *windowsWorker) flattenThings(in *Bag, item *string) {
 	out := &w.thingsRow
 	out.Name = (*item)
+	w.Tap("things", out)
 	w.toInitials(out)
 }
 
 // passInitials takes the first event of a key in streams.initials.
 func (w *windowsWorker) passInitials(in *Thing) {
+	w.Made()
+	w.Tap("initials", in)
 	w.initialsSink.Put(in)
 }
 

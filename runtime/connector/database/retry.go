@@ -55,6 +55,7 @@ func reachBriefly(ctx context.Context, connect func(context.Context) error) erro
 // apply tries a batch until the store takes or refuses it, or ctx is done.
 func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
 	start, patience, warned := time.Now(), firstPatience, false
+	defer w.Retry(nil)
 	for failures := 1; ; failures++ {
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		err := w.store.Apply(attempt, batch)
@@ -74,7 +75,11 @@ func (w *writer) apply(ctx context.Context, batch []connector.Row) error {
 			patience = min(2*patience, maxPatience) // it may be slow rather than gone
 		}
 		// One quick failure is routine: a deadlock, or a connection closed just as it was used.
-		if (failures > 1 || timedOut) && time.Since(w.lastWarning) >= warnInterval {
+		routine := failures == 1 && !timedOut
+		if !routine {
+			w.Retry(err)
+		}
+		if !routine && time.Since(w.lastWarning) >= warnInterval {
 			w.env.Log.Warn("cannot write to the database; the rows wait and are retried",
 				"sink", w.env.Name, "for", time.Since(start).Round(time.Millisecond), "error", err)
 			w.lastWarning, warned = time.Now(), true

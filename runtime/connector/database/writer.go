@@ -19,6 +19,7 @@ import (
 const batchBytes = 1 << 20
 
 type writer struct {
+	connector.Retrying
 	store       Store
 	env         connector.SinkEnv
 	batchRows   int

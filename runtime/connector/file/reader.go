@@ -23,6 +23,7 @@ type reader struct {
 	searched int  // so many of those hold no newline
 	skipping bool // the rest of a line that is too long
 	line     int64
+	gauge    gauge
 
 	passed    *passed // nil if reading will never resume
 	accounted int     // so much of buffer is in passed
@@ -96,6 +97,7 @@ func (r *reader) fill() error {
 	r.start, r.accounted = 0, 0
 	n, err := r.input.Read(r.buffer[len(rest):min(len(rest)+chunkBytes, cap(r.buffer))])
 	r.buffer = r.buffer[:len(rest)+n]
+	r.gauge.read.Add(int64(n))
 	if errors.Is(err, io.EOF) {
 		return r.close()
 	}

@@ -85,8 +85,11 @@ func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Po
 			return nil, err
 		}
 	}
+	if r.passed != nil {
+		r.gauge.resumedAt = r.passed.size
+	}
 	if info.Mode().IsRegular() {
-		r.size = int(min(info.Size()+1, chunkBytes))
+		r.size, r.gauge.size = int(min(info.Size()+1, chunkBytes)), info.Size()
 	} else {
 		r.size, r.input = chunkBytes, newPipe(f, wake)
 	}

@@ -98,7 +98,7 @@ func (l *lane) take() bool {
 				its.work.Raise()
 				continue
 			}
-			r.taken = true
+			r.taken, r.gauge.takenAt = true, time.Now()
 			taken = append(taken, r)
 		}
 	}

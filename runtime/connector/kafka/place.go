@@ -28,6 +28,8 @@ func (r *reader) place(ctx context.Context, at *connector.Position) error {
 func (r *reader) moveTo(offset int64, epoch int32, skipped int64) {
 	r.offset, r.epoch, r.skipped = offset, epoch, skipped
 	r.cursor.Offset, r.cursor.LeaderEpoch = offset, epoch
+	r.gauge.first = offset
+	r.gauge.polled.Store(offset)
 }
 
 func (r *reader) begin(ctx context.Context, start config.Start) error {

@@ -22,6 +22,7 @@ type reader struct {
 	topicID client.TopicID
 	end     int64
 	wake    func()
+	gauge   gauge
 
 	// These belong to the caller of Poll.
 	cursor  records.Cursor
@@ -65,6 +66,7 @@ func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
 	if err != nil {
 		return connector.Waiting, r.errUnreadable(r.cursor.Offset, err)
 	}
+	r.gauge.polled.Store(r.cursor.Offset)
 	batch.Records, batch.Current = dst[:n], r.cursor.Offset >= r.currentAt
 	if n > 0 && r.skipped != 0 {
 		batch.Skipped, r.skipped = skippedBefore(r.skipped, dst[0].Timestamp), 0
@@ -138,6 +140,7 @@ func (r *reader) accept(part *client.FetchPart, span records.Span, now time.Time
 	if span.Bytes > 0 && span.NextOffset > r.offset {
 		r.queue = append(r.queue, chunk{part.Batches[:span.Bytes], part.Aborted})
 		r.held += cap(part.Batches)
+		r.gauge.bytes += int64(span.Bytes)
 		r.offset, r.epoch, r.servedAt = span.NextOffset, span.LeaderEpoch, now
 	} else {
 		r.source.pool.put(part.Batches)
@@ -147,6 +150,7 @@ func (r *reader) accept(part *client.FetchPart, span records.Span, now time.Time
 		r.largestBatch = max(span.LargestBatch, r.largestBatch-r.largestBatch/16)
 	}
 	r.failures, r.firstEnd = 0, cmp.Or(r.firstEnd, part.HighWatermark)
+	r.gauge.end, r.gauge.uncommittedTo, r.gauge.heardAt = part.HighWatermark, part.HighWatermark, now
 	r.finished = span.ReachedEnd || r.offset >= r.end
 	r.atEnd = r.offset >= part.LastStable
 	// Records behind an open transaction are still to come, and would be late if the partition went idle.

@@ -101,7 +101,7 @@ func (r *reader) fail(err error) {
 		r.err = errCannotRead(r.name, err)
 		return
 	}
-	r.failures++
+	r.failures, r.gauge.lastError = r.failures+1, err
 	r.retryAt = time.Now().Add(backoff.Pause(r.failures))
 	s.reroute.Raise()
 	// A change of leader fails once, and is not worth a line.

@@ -47,6 +47,8 @@ type source struct {
 	brokers  map[string]*broker
 	warnedAt time.Time
 	halted   error
+
+	retentions map[string]time.Duration // by topic
 }
 
 // OpenSource connects to the brokers and finds the topics. With a State, the source is a Committer.
@@ -75,6 +77,10 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	s.running.Go(s.route)
 	s.running.Go(s.expire)
+	if !env.Bounded {
+		s.running.Go(s.sound)
+	}
+	s.running.Go(s.describe)
 	if g == nil {
 		return s, nil
 	}

@@ -23,6 +23,7 @@ var versions = map[kmsg.Key]struct{ min, max int16 }{
 	kmsg.ListOffsets:          {6, 6},
 	kmsg.Metadata:             {10, 12},
 	kmsg.OffsetForLeaderEpoch: {4, 4},
+	kmsg.DescribeConfigs:      {4, 4},
 	kmsg.FindCoordinator:      {3, 3},
 	kmsg.OffsetCommit:         {8, 8},
 	kmsg.OffsetFetch:          {7, 7},

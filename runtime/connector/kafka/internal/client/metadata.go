@@ -23,6 +23,7 @@ type Topic struct {
 	ID         TopicID
 	Err        error
 	Partitions []Partition // in order
+	Replicas   int         // the fewest of any partition
 }
 
 // A Partition is one partition and where it is led.
@@ -67,6 +68,7 @@ func (c *Client) Topics(ctx context.Context, names []string) (map[string]Topic, 
 		}
 		topic := Topic{ID: t.TopicID, Err: Code(t.ErrorCode)}
 		for _, p := range t.Partitions {
+			topic.Replicas = min(cmp.Or(topic.Replicas, len(p.Replicas)), len(p.Replicas))
 			topic.Partitions = append(topic.Partitions, Partition{*t.Topic, t.TopicID, p.Partition, addrs[p.Leader], p.LeaderEpoch})
 		}
 		slices.SortFunc(topic.Partitions, func(a, b Partition) int { return cmp.Compare(a.Number, b.Number) })
