@@ -29,25 +29,36 @@ func Init(dir string, stdout io.Writer) error {
 	}
 	s := templates.Starter{Job: jobName(filepath.Base(abs))}
 	// This is what may fail for want of a network. It comes first, so that init can then be run again.
-	if err := (module{dir, stdout}).prepare(s.Job); err != nil {
+	m := module{dir, stdout}
+	if err := m.prepare(s.Job); err != nil {
 		return err
 	}
-	for _, file := range templates.StarterFiles {
-		if err := create(dir, file, s); err != nil {
-			return err
+	if err := write(m, s); err != nil {
+		for _, file := range templates.StarterFiles { // or the next init would refuse the folder
+			_ = os.Remove(filepath.Join(dir, file))
 		}
-	}
-	result, err := gen.Generate(dir)
-	if err != nil {
-		return err
-	}
-	s.Constructor = result.Constructor
-	if err := errors.Join(result.Write(), create(dir, templates.StarterTest, s)); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(stdout, "Wrote the job %s to %s. There:\n"+
 		"  go test        tests it\n  go run . run   runs it on orders.jsonl\n  go generate    follows a change to types.go or job.yaml\n", s.Job, abs)
 	return err
+}
+
+func write(m module, s templates.Starter) error {
+	for _, file := range templates.StarterFiles {
+		if err := create(m.dir, file, s); err != nil {
+			return err
+		}
+	}
+	if _, err := m.run("list", "-find", "."); err != nil {
+		return fmt.Errorf("%w\n  name a folder that can hold a Go package, as in: streamgen init orders", err)
+	}
+	result, err := gen.Generate(m.dir)
+	if err != nil {
+		return err
+	}
+	s.Constructor = result.Constructor
+	return errors.Join(result.Write(), create(m.dir, templates.StarterTest, s))
 }
 
 // checkFree refuses a folder with a file that init would write, or with a Go package that the job would become part of.
