@@ -97,7 +97,9 @@ func (p *plan) addRunning(result *gen.Result) error {
 	p.commands = []string{shell("docker", "build", "-f", p.path("Dockerfile"), "-t", p.Image, b.context)}
 	secret := []string{"kubectl", "create", "secret", "generic", p.Name}
 	for _, v := range p.Variables {
-		secret = append(secret, "--from-literal="+v.Name+"=...")
+		if v.Name != tokenVariable { // pasted as it is, the placeholder would be a token that anyone can guess
+			secret = append(secret, "--from-literal="+v.Name+"=...")
+		}
 	}
 	p.commands = append(p.commands, shell(secret...), shell("kubectl", "apply", "-f", p.path("statefulset.yaml")))
 	return p.add(templates.RunningFiles)

@@ -43,10 +43,13 @@ func objectName(job string) string {
 	return fmt.Sprintf("%.31s-%08x", name, crc32.ChecksumIEEE([]byte(job)))
 }
 
+// tokenVariable is the default of the setting http_token.
+const tokenVariable = "STREAMGEN_HTTP_TOKEN"
+
 func variables(job *spec.Job) (list []templates.Variable) {
 	required := map[string]bool{}
 	if _, set := job.Values()["http_token"]; !set {
-		required["STREAMGEN_HTTP_TOKEN"] = false
+		required[tokenVariable] = false
 	}
 	for _, s := range job.Settings {
 		config.References(s.Value, func(variable string, needed bool) {
