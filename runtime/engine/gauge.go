@@ -97,7 +97,9 @@ func (s *sink) timed(chunks int, write func() error) error {
 	defer g.mu.Unlock()
 	i := slices.Index(g.calls, began)
 	g.calls, g.busy = slices.Delete(g.calls, i, i+1), g.busy+max(now.Sub(began), 0)
-	g.writes, g.lastWrite, g.latency = g.writes+1, now, max(now.Sub(g.waiting[0].made), 0)
+	if err == nil {
+		g.writes, g.lastWrite, g.latency = g.writes+1, now, max(now.Sub(g.waiting[0].made), 0)
+	}
 	for _, note := range g.waiting[:chunks] {
 		if g.bytes -= note.bytes; err == nil {
 			g.written += note.rows
