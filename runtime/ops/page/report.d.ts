@@ -5,6 +5,7 @@ interface Report {
   phase: "starting" | "running" | "stopping";
   started: string;
   at: string;
+  observed?: string;
   bounded: boolean;
   batch: boolean;
   sources: Source[];

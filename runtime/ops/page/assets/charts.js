@@ -41,7 +41,7 @@ export function charts({ history }) {
     });
     return h("figure", { "data-tone": high === low ? "quiet" : (tone ?? "active") },
       h("figcaption", {}, title),
-      h("div", {}, h("strong", {}, latest === undefined ? none : format(latest)), high > 0 && faint(`peak ${format(high)}`)),
+      h("div", {}, h("strong", {}, latest === undefined ? none : format(latest)), format(high) !== format(0) && faint(`peak ${format(high)}`)),
       svg("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" }, lines));
   });
   return card("charts", "Activity", span > 0 && `the last ${duration(span)}`, h("div.figures", {}, figures));

@@ -1,8 +1,10 @@
 // The top of the page: how the job is, in words.
 
 import { h } from "./dom.js";
-import { clock, counted, since } from "./format.js";
+import { between, clock, counted, since } from "./format.js";
 import { badge, bar, card, faint, sign } from "./parts.js";
+
+const staleSeconds = 3;
 
 /** @type {Record<Report["phase"], [Tone, string]>} */
 const phases = { starting: ["note", "Starting"], running: ["good", "Running"], stopping: ["quiet", "Stopping"] };
@@ -38,22 +40,30 @@ export const gravest = (findings) => findings.find((f) => f.level !== "note")?.l
 export function diagnosis(r) {
   const firing = r.alerts.filter((alert) => alert.firing);
   const tone = firing.length > 0 ? "problem" : (gravest(r.findings) ?? phases[r.phase][0]);
-  const alerts = r.alerts.map((a) => badge(a.firing ? "problem" : "quiet", a.name, a.firing ? "Firing" : "Not firing"));
-  const items = [
-    ...firing.map((a) => item("problem", "alert", a.name, a.text, a.since && `Firing for ${since(a.since, r.at)}.`)),
-    ...r.findings.map((f) => item(f.level, f.level, f.code, f.text, f.advice)),
-  ];
+  const alerts = r.alerts.map((a) =>
+    h("span", { "data-alert": a.firing ? a.name : undefined },
+      a.firing ? badge("problem", `${a.name}, firing for ${since(a.since ?? r.at, r.at)}`) : badge("quiet", a.name, "Not firing")));
+  // The summary, a finding and an alert may be the same sentence, which is said once.
+  const said = new Set([r.summary]);
+  /** @param {string | undefined} text */
+  const once = (text = "") => !said.has(text) && said.add(text) && text;
+  const findings = r.findings
+    .toSorted((a, b) => Number(b.text === r.summary) - Number(a.text === r.summary)) // its advice goes right below it
+    .map((f) => item(f.level, f.level, f.code, once(f.text), f.advice));
+  const items = [...findings, ...firing.flatMap((a) => (once(a.text) ? item("problem", "alert", a.name, a.text, "") : []))];
+  const staleness = r.observed && between(r.observed, r.at) >= staleSeconds &&
+    `Counts and watermarks are from ${since(r.observed, r.at)} ago, because a worker has been busy since.`;
   return h("section.card", { id: "diagnosis", "data-tone": tone },
     h("p", { id: "summary" }, r.summary || `The job is ${r.phase}.`),
-    items.length > 0 && h("ul", {}, items),
+    h("ul", {}, items, staleness && item("note", "note", "", staleness, "")),
     alerts.length > 0 && h("footer", {}, faint(firing.length > 0 ? `${counted(firing.length, "alert")} firing` : "No alert is firing"), alerts));
 }
 
 /** @param {Tone} tone @param {string} kind @param {string} code @param {Child} text @param {Child} advice */
 const item = (tone, kind, code, text, advice) =>
-  h("li", { [kind === "alert" ? "data-alert" : "data-finding"]: code },
+  h("li", { "data-code": code },
     h("span.level", { "data-tone": tone }, sign(tone), kind),
-    h("div", {}, h("p", {}, text), advice && h("p.advice", {}, advice)),
+    h("div", {}, text && h("p", {}, text), advice && h("p.advice", {}, advice)),
     h("code.faint", {}, code));
 
 /** @param {Report} r */

@@ -28,6 +28,7 @@ export function bytes(n) {
 export function duration(seconds) {
   if (seconds < 0) return `−${duration(-seconds)}`;
   if (seconds === 0) return "0s";
+  if (seconds < 0.00001) return "<0.01ms";
   if (seconds < 0.9995) return `${Number((seconds * 1000).toFixed(seconds < 0.01 ? 2 : 0))}ms`;
   if (seconds < 10) return `${Number(seconds.toFixed(1))}s`;
   const s = Math.round(seconds);

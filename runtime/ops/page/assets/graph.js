@@ -50,7 +50,10 @@ export function graph(r, cardWidth) {
 
 /** @param {Report} r @param {JobNode} node @param {string} role */
 function describe(r, node, role) {
-  const level = gravest(r.findings.filter((finding) => finding.subject === node.name));
+  // A sink may have the name of its stream.
+  /** @param {Finding} f */
+  const fitsRole = (f) => f.code === "stuck" || f.code.includes("sink") === (role === "sink");
+  const level = gravest(r.findings.filter((f) => f.subject === node.name && fitsRole(f)));
   const title = `${role} ${node.name}: ${node.kind}${node.inputs.length > 0 ? `, from ${node.inputs.join(", ")}` : ""}`;
   return h("div.node", { "data-role": role, "data-level": level, title },
     h("div", {}, h("strong", {}, node.name), level && sign(level), badge(tones[node.pressure], node.pressure || "OK", "Backpressure")),

@@ -1,6 +1,6 @@
 // A source and its partitions.
 
-import { ago, between, clock, compact, count, counted, duration, none, percent } from "./format.js";
+import { between, clock, compact, count, counted, duration, none, percent, since } from "./format.js";
 import { badge, card, empty, faint, table } from "./parts.js";
 
 /** The gravest first. @type {Record<Partition["state"], Tone>} */
@@ -17,6 +17,7 @@ const states = /** @type {Partition["state"][]} */ (Object.keys(tones));
 
 const rowsInSight = 8;
 const mostRows = 512;
+const noticeableSeconds = 2; // shorter silences and leads come and go
 
 /** @param {Report} r @param {Source} source */
 export function partitions(r, source) {
@@ -39,22 +40,23 @@ export function partitions(r, source) {
     source.skew !== undefined && Math.abs(source.skew) >= 1 && `skew ${duration(source.skew)}`,
   ];
   /** @param {Partition} p */
+  const isSilent = (p) => p.state !== "finished" && between(p.silentSince ?? r.at, r.at) >= noticeableSeconds;
+  /** @param {Partition} p */
   const remarks = (p) => [
     p.trouble,
     holders.has(p) && "lowest watermark",
     p.lag > 0 && p.behind >= 1 && `${duration(p.behind)} behind`,
     p.size > 0 && p.state !== "finished" && `${percent(p.done / p.size)} read`,
-    p.state === "caught up" && p.idleAt && p.silentSince && between(p.silentSince, r.at) >= 2 &&
-      `idle in ${duration(Math.max(0, Math.ceil(between(r.at, p.idleAt))))}`,
+    p.state === "caught up" && p.idleAt && isSilent(p) && `idle in ${duration(Math.max(0, Math.ceil(between(r.at, p.idleAt))))}`,
   ];
   return card(`source-${source.name}`, [faint("Source "), source.name], [faint(joined(facts)), tally],
     rows.length === 0 ? empty("It has no partitions yet.") : table(rows.slice(0, mostRows), [
-      ["Partition", (p) => p.name],
+      ["Partition", (p) => p.name, "name"],
       ["State", (p) => badge(tones[p.state] ?? "quiet", p.state)],
       ["Offset", (p) => (p.offset < 0 ? none : count(p.offset)), "number"],
       ["Lag", (p) => (p.lag < 0 ? none : compact(p.lag)), "number"],
       ["Watermark", (p) => clock(p.watermark, r.at), "number"],
-      ["Silent since", (p) => ago(p.silentSince, r.at), "number"],
+      ["Silent for", (p) => (isSilent(p) ? since(p.silentSince ?? r.at, r.at) : none), "number"],
       ["Remarks", (p) => joined(remarks(p)), "prose"],
     ]),
     rows.length > mostRows && empty(`And ${count(rows.length - mostRows)} more.`));
@@ -69,6 +71,6 @@ function holding(source) {
   /** @param {Partition} p */
   const time = (p) => (p.watermark ? Date.parse(p.watermark) : -Infinity);
   const lowest = counting.reduce((least, p) => Math.min(least, time(p)), Infinity);
-  const holders = counting.filter((p) => time(p) === lowest);
-  return new Set(holders.length < counting.length ? holders : []);
+  const overtaken = counting.some((p) => time(p) - lowest >= noticeableSeconds * 1000);
+  return new Set(overtaken ? counting.filter((p) => time(p) === lowest) : []);
 }

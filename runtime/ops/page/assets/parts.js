@@ -35,7 +35,7 @@ export const card = (id, title, aside, ...body) =>
 /**
  * @template T
  * @param {T[]} rows
- * @param {[heading: string, cell: (row: T) => Child, kind?: "number" | "prose"][]} columns
+ * @param {[heading: string, cell: (row: T) => Child, kind?: "name" | "number" | "prose"][]} columns
  */
 export function table(rows, columns) {
   const headings = columns.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading));

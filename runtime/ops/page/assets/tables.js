@@ -1,7 +1,7 @@
 // The tables of steps, sinks and checkpoints.
 
 import { h } from "./dom.js";
-import { ago, bytes, clock, count, duration, none, since } from "./format.js";
+import { ago, between, bytes, clock, count, duration, none, since } from "./format.js";
 import { badge, card, empty, faint, table } from "./parts.js";
 
 /** @param {JobNode} node */
@@ -37,7 +37,7 @@ export const sinks = (r) =>
 export function checkpoints({ checkpoints: c, at }) {
   if (!c.enabled) return card("checkpoints", "Checkpoints", "", empty("This run keeps none."));
   const state = [
-    c.pendingSince && faint(`one under way for ${since(c.pendingSince, at)}`),
+    c.pendingSince && between(c.pendingSince, at) >= 1 && faint(`one under way for ${since(c.pendingSince, at)}`),
     c.failures > 0 && badge(c.failing > 0 ? "problem" : "warning", `${count(c.failures)} timed out`),
     badge(c.completed > 0 ? "good" : "quiet", `${count(c.completed)} complete`),
   ];
