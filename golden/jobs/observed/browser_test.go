@@ -84,19 +84,18 @@ func (b *browser) texts(selector string) []string {
 	return evaluate[[]string](b, `[...document.querySelectorAll(%q)].map(e => e.innerText)`, selector)
 }
 
-// await waits for an element whose text matches a pattern, and returns that text.
-func (b *browser) await(selector, pattern string) string {
+// await waits for an element whose text matches a pattern.
+func (b *browser) await(selector, pattern string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
 		for _, text := range b.texts(selector) {
 			if regexp.MustCompile(pattern).MatchString(text) {
-				return text
+				return
 			}
 		}
 	}
 	b.keep("failure")
 	b.t.Fatalf("no %s matches %q. The page says:\n%.3000s", selector, pattern, b.texts("body")[0])
-	return ""
 }
 
 // keep saves a picture of the whole page, which go test -artifacts leaves behind.

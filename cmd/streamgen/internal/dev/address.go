@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -33,11 +34,11 @@ func (a *address) hold() error {
 		w.Header().Set("Refresh", "1")
 		http.Error(w, "The job is not running. streamgen dev is building it, or waiting for a change: see its terminal.", http.StatusServiceUnavailable)
 	})}
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(listener) })
 	a.hostPort, a.release = listener.Addr().String(), func() {
 		_ = server.Close()
-		<-served // only now is the listener sure to be closed
+		serving.Wait() // only now is the listener sure to be closed
 	}
 	return nil
 }

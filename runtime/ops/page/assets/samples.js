@@ -19,7 +19,7 @@ export function samples(r) {
       h("li", {},
         h("p", {}, h("strong", {}, s.owner), faint(s.where), h("time.faint", {}, clock(s.at, r.at))),
         s.reason && h("p.reason", { "data-tone": "warning" }, s.reason),
-        h("pre", {}, s.text)))));
+        h("pre", {}, s.text || faint("(no text)"))))));
   };
   return [
     recent("results", "Recent results", r.sinks.map((s) => [s.name, s.samples])),
