@@ -32,6 +32,7 @@ type Source struct {
 	Name      Text
 	Type      Text
 	Connector Text // its key in the spec, such as kafka
+	Format    Text // not set for the default
 	Time      Text
 	Table     []Text // its key, if it is a table
 	Broken    bool   // a key that shapes its code had a mistake
@@ -70,6 +71,7 @@ type Sink struct {
 	Name      Text
 	From      Text
 	Key       []Text
+	Format    Text // not set for the default
 	Connector Text
 	Broken    bool // a key that shapes its code had a mistake
 }

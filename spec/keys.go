@@ -25,7 +25,9 @@ var jobRules = []rule[Job]{
 
 var sourceRules = []rule[Source]{
 	{"type", "the Go struct of its records", func(p *parser, s *Source, e entry) { s.Type = p.word(e, "a Go type") }},
-	{"format", "", func(p *parser, _ *Source, e entry) { p.choice(e, "json") }},
+	{"format", "", func(p *parser, s *Source, e entry) {
+		s.Format = p.choice(e, "json", "csv", "avro", "protobuf", "debezium")
+	}},
 	{"time", "", func(p *parser, s *Source, e entry) { s.Time = p.expression(e) }},
 	{"table", "", func(p *parser, s *Source, e entry) { s.Table = p.fieldNames(e) }},
 }
@@ -51,6 +53,7 @@ var streamRules = []rule[Stream]{
 var sinkRules = []rule[Sink]{
 	{"from", "a source or stream", func(p *parser, s *Sink, e entry) { s.From = p.word(e, "one source or stream") }},
 	{"key", "", func(p *parser, s *Sink, e entry) { s.Key = p.fieldNames(e) }},
+	{"format", "", func(p *parser, s *Sink, e entry) { s.Format = p.choice(e, "json", "csv", "avro", "protobuf") }},
 }
 
 var noSettings = &config.Key{}

@@ -74,8 +74,8 @@ func TestWholeJob(t *testing.T) {
 	want := &Job{
 		Name: v("order-stats"),
 		Sources: []*Source{
-			{Name: v("orders"), Type: v("Order"), Connector: v("kafka"), Time: v("EventTime")},
-			{Name: v("returns"), Type: v("Order"), Connector: v("kafka"), Time: v("EventTime")},
+			{Name: v("orders"), Type: v("Order"), Connector: v("kafka"), Format: v("json"), Time: v("EventTime")},
+			{Name: v("returns"), Type: v("Order"), Connector: v("kafka"), Format: v("json"), Time: v("EventTime")},
 		},
 		Streams: []*Stream{{
 			Name: v("stats"), From: []Text{v("orders"), v("returns")}, Where: v("!IsTest"),

@@ -90,13 +90,17 @@ type File struct {
 
 // Sink configures one sink. Exactly one connector is set.
 type Sink struct {
-	File    *File      `config:"file,connector"`
-	Stdout  *struct{}  `config:"stdout,connector"`
-	Kafka   *KafkaSink `config:"kafka,connector"`
-	MySQL   *Database  `config:"mysql,connector"`
-	Go      *struct{}  `config:"go,connector"`
-	Batch   Batch      `config:"batch"`
-	OnError string     `config:"on_error" default:"stop" oneof:"stop,skip"`
+	File          *File          `config:"file,connector"`
+	Stdout        *struct{}      `config:"stdout,connector"`
+	Kafka         *KafkaSink     `config:"kafka,connector"`
+	MySQL         *Database      `config:"mysql,connector"`
+	Postgres      *Database      `config:"postgres,connector"`
+	ClickHouse    *Database      `config:"clickhouse,connector"`
+	Redis         *Redis         `config:"redis,connector"`
+	Elasticsearch *Elasticsearch `config:"elasticsearch,connector"`
+	Go            *struct{}      `config:"go,connector"`
+	Batch         Batch          `config:"batch"`
+	OnError       string         `config:"on_error" default:"stop" oneof:"stop,skip"`
 }
 
 // Batch says how many rows go to a store at a time.

@@ -21,7 +21,7 @@ type Overrides struct {
 var compiled = map[*Key][]string{
 	JobKeys:    {"job", "streams"},
 	SourceKeys: {"type", "format", "time", "table"},
-	SinkKeys:   {"from", "key"},
+	SinkKeys:   {"from", "key", "format"},
 }
 
 const regenerate = "edit job.yaml and run go generate"

@@ -20,7 +20,9 @@ type Sink struct {
 }
 
 // IsDatabase reports whether the sink holds one row for each key, in columns.
-func (s *Sink) IsDatabase() bool { return s.Spec.Connector.Value == "mysql" }
+func (s *Sink) IsDatabase() bool {
+	return slices.Contains([]string{"mysql", "postgres", "clickhouse", "redis", "elasticsearch"}, s.Spec.Connector.Value)
+}
 
 // IsStore reports whether the sink takes keyed rows rather than lines.
 func (s *Sink) IsStore() bool { return s.IsDatabase() || s.Spec.Connector.Value == "kafka" }
