@@ -210,10 +210,11 @@ func (d *diagnosis) checkSilence(s *status.Step) {
 		return
 	}
 	switch p := h.partition; {
+	case slices.ContainsFunc(d.found, func(f status.Finding) bool { return f.Code == "silent-partition" && f.Subject == h.source.Name }):
 	case p.State == status.Idle && h.source.Quiet != "close":
-		d.add(status.Warning, "silent-partition", s.Name, d.explain(h), "Set quiet: close in the watermark of "+h.source.Name+", if it is often silent for long.")
+		d.add(status.Warning, "silent-partition", h.source.Name, d.explain(h), "Set quiet: close in the watermark of "+h.source.Name+", if it is often silent for long.")
 	case p.State == status.CaughtUp && d.isSilent(p):
-		d.add(status.Warning, "silent-partition", s.Name, d.explain(h), "Check that its producer is running. If it is often this quiet, lower idle_timeout.")
+		d.add(status.Warning, "silent-partition", h.source.Name, d.explain(h), "Check that its producer is running. If it is often this quiet, lower idle_timeout.")
 	}
 }
 
