@@ -33,6 +33,7 @@ type Env struct {
 	DryRun  bool   // opening only checks, and changes nothing
 	Resumed bool   // the state has positions of this source, so a partition without one is new and is read from its start
 	Reset   bool   // --reset names it: what was lost is given up, rather than stopping the job
+	Format  Format // nil for JSON
 	State   State
 	Log     *slog.Logger
 }

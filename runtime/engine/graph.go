@@ -28,6 +28,8 @@ type Graph struct {
 type Source struct {
 	Name string
 	Open connector.OpenSource
+	// Format is nil for JSON.
+	Format connector.Format
 	// Watched names the fields that the job sums or keys by, in the order of the decoder's bits.
 	Watched []string
 	// Keep is set when strings of an event reach the user's code, which may hold on to them.
@@ -64,6 +66,8 @@ type Sink struct {
 	Name  string
 	Open  connector.OpenSink
 	Table connector.Table // if it is no file
+	// Format is nil for JSON, and if the sink's own connector has been swapped for another.
+	Format connector.Format
 	// Inputs are as for a Step.
 	Inputs []string
 }

@@ -78,6 +78,7 @@ func (r *Run) env(name string) connector.Env {
 
 func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error) {
 	env := r.env(s.Name)
+	env.Format = s.Format
 	saved, ok := m.Sources[s.Name]
 	if env.Resumed = ok; !ok {
 		if saved.Latest, saved.Incomplete = eventtime.Min, eventtime.Min; m.Ended {
@@ -115,6 +116,7 @@ func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
+	env.Format = def.Format
 	var skipped connector.Appender
 	if settings.OnError == "skip" {
 		skipped = r.Aside(def.Name + ".skipped").(connector.Appender)

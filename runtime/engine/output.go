@@ -18,6 +18,7 @@ type Encoder[T any] func(b []byte, row *T) ([]byte, error)
 // A Codec holds the forms of a row that its sink may need. Any sink may be swapped for a file, so there is always JSON.
 type Codec[T any] struct {
 	JSON    Encoder[T]
+	Value   Encoder[T] // in the sink's Format
 	Key     Encoder[T] // the key's columns
 	Columns Encoder[T] // for a database
 	KeyJSON Encoder[T] // the key's fields, if rows can be deleted
@@ -57,6 +58,9 @@ func NewOutput[T any](w *Worker, name string, codec Codec[T]) *Output[T] {
 	if !slices.ContainsFunc(w.run.graph.Sinks, func(s Sink) bool { return s.Name == name }) {
 		codec.JSON = orItsError(codec.JSON)
 	}
+	if o.sink.Format == nil {
+		codec.Value = codec.JSON
+	}
 	standIn, _ := o.sink.taker.(connector.StandIn)
 	return &Output[T]{o, codec, standIn}
 }
@@ -91,9 +95,9 @@ func (o *Output[T]) Put(row *T) {
 		return
 	}
 	if o.sink.appender != nil {
-		o.buffer = append(o.encode(o.codec.JSON, o.buffer, row), '\n')
+		o.buffer = append(o.encode(o.codec.Value, o.buffer, row), '\n')
 	} else {
-		o.buffer = o.appendRow(o.buffer, row, o.codec.JSON)
+		o.buffer = o.appendRow(o.buffer, row, o.codec.Value)
 	}
 	if w.showing {
 		o.show(row)

@@ -160,7 +160,9 @@ func (j *Job) connected(settings *config.Job) engine.Graph {
 		if sink := settings.Sinks[s.Name]; sink.Go != nil && s.Open == nil {
 			g.Sinks[i].Open = j.Handles().Sinks[s.Name].Open
 		} else if sink.File != nil || s.Open == nil {
-			g.Sinks[i].Open = file.OpenSink
+			if g.Sinks[i].Open = file.OpenSink; s.Open != nil {
+				g.Sinks[i].Format = nil // that was for the connector which --out replaces
+			}
 		}
 	}
 	return g

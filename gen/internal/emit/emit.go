@@ -42,8 +42,9 @@ type emitter struct {
 	worker   string // its type's name
 	members  *names.Namer
 	fields   []jen.Code
-	wiring   []jen.Code        // the body of the function that builds a worker
-	decoders map[string]string // the types that have been declared, which sources that are alike share
+	wiring   []jen.Code          // the body of the function that builds a worker
+	decoders map[string]string   // the types that have been declared, which sources that are alike share
+	formats  map[string]jen.Code // by the path of the source or sink
 	decls    *jen.Statement
 	tapped   map[string]types.Type    // the rows of each feed
 	inlets   map[*check.Stream]string // the method that takes a stream's input
@@ -60,6 +61,7 @@ func File(p *plan.Plan) ([]byte, error) {
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
 		decls: jen.Null(), tapped: map[string]types.Type{}, decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
 	}
+	e.formats = map[string]jen.Code{}
 	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.
 	head := file.Null()

@@ -68,7 +68,7 @@ func (e *emitter) graph() []jen.Code {
 }
 
 func (e *emitter) sourceDef(s *check.Source) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), e.opener(s.Spec.Connector.Value, "OpenSource")}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), e.opener(s.Spec.Connector.Value, "OpenSource"), e.formatDef("sources." + s.Out.Name)}
 	var watched []string
 	for _, path := range e.Watched[s] {
 		watched = append(watched, e.wireName(path))

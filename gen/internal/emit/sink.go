@@ -14,6 +14,9 @@ import (
 func (e *emitter) put(s *check.Sink, t types.Type, row jen.Code) jen.Code {
 	name, wire := s.Spec.Name.Value, e.Shapes.Of(t)
 	var forms []jen.Code
+	if how := e.encoderFor(s, wire); how.value != nil {
+		forms, e.formats["sinks."+name] = append(forms, keyed("Value", how.value)), how.format
+	}
 	if s.IsStore() && len(s.Key) > 0 {
 		forms = append(forms, keyed("Key", jen.Id(e.rows.Encoder(name+" key", wire, s.Key))))
 	}
@@ -37,7 +40,7 @@ func (e *emitter) output(name string, t types.Type, forms ...jen.Code) *jen.Stat
 }
 
 func (e *emitter) sinkDef(s *check.Sink) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink"), keyed("Inputs", stringList(plan.SinkInputs(s)))}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink"), e.formatDef("sinks." + s.Spec.Name.Value), keyed("Inputs", stringList(plan.SinkInputs(s)))}
 	if s.IsDatabase() {
 		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key)))
 	} else if s.IsStore() && len(s.Key) > 0 {

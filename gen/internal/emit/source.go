@@ -2,7 +2,6 @@ package emit
 
 import (
 	"cmp"
-	"fmt"
 	"go/types"
 	"slices"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
-	"github.com/streamgen/streamgen/gen/internal/jsongen"
 	"github.com/streamgen/streamgen/gen/internal/shape"
 )
 
@@ -32,7 +30,7 @@ func (e *emitter) source(s *check.Source) {
 // decodeLoop declares the loop over a batch of the source's records.
 func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	name, wire := s.Out.Name, e.Shapes.Of(s.Out.Type)
-	options := jsongen.Options{Keep: e.Kept[s.Out]}
+	options := shape.Needs{Keep: e.Kept[s.Out]}
 	for _, path := range s.TimeFields {
 		if e.Shapes.TagOf(path.Last()).Meta == "" {
 			options.Required = append(options.Required, path)
@@ -41,11 +39,12 @@ func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	for _, path := range e.Watched[s] {
 		options.Watched = append(options.Watched, path)
 	}
-	alike := fmt.Sprint(s.Out.Type, options.Keep, s.TimeFields, e.Watched[s])
-	if e.decoders[alike] == "" {
-		e.decoders[alike] = e.json.Decoder(wire, options)
+	how := e.decoderFor(s, wire, options)
+	e.formats["sources."+name] = how.format
+	decoder := e.field(name+" decoder", how.typ)
+	if how.start != nil {
+		e.wiring = append(e.wiring, e.w(decoder).Op("=").Add(how.start))
 	}
-	decoder := e.field(name+" decoder", jen.Id(e.decoders[alike]))
 	row := e.field(name+" row", e.names.Type(s.Out.Type))
 
 	b, in, seen, err := e.local("b"), e.local("in"), e.local("seen"), e.local("err")

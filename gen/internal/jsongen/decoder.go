@@ -11,13 +11,8 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/shape"
 )
 
-// Options adapt a decoder to its job. A path lists struct fields from the record's type down,
-// embedded ones included. One that is not read from JSON counts as always present.
-type Options struct {
-	Required [][]*types.Var // a record in which one is absent or null is invalid
-	Watched  [][]*types.Var // at most 64; bit i of seen is set if Watched[i] was present and not null
-	Keep     bool           // what is decoded stays valid for as long as data is left alone
-}
+// Options adapt a decoder to its job.
+type Options = shape.Needs
 
 // decoder is the state of one decoder type while it is emitted.
 type decoder struct {
@@ -49,7 +44,7 @@ func (g *Generator) Decoder(t *shape.Type, o Options) (decoderType string) {
 		readers:   map[tagged]string{},
 	}
 	v, i, data := g.n.Local("v"), g.n.Local("i"), g.n.Local("data")
-	read := d.read(tagged{t, shape.NoTag}, pointee(v), marksOf(o))
+	read := d.read(tagged{t, shape.NoTag}, pointee(v), o.Marks())
 
 	g.file.Commentf("%s reads JSON records. Its zero value is ready to use.", d.name)
 	g.file.Type().Id(d.name).StructFunc(func(s *jen.Group) {
@@ -110,10 +105,12 @@ func bits(mask uint64) jen.Code {
 }
 
 // read returns an expression that decodes the value at i into dst, and gives the position after it.
-func (d *decoder) read(t tagged, dst place, marks []mark) jen.Code {
+func (d *decoder) read(t tagged, dst place, marks []shape.Mark) jen.Code {
 	switch {
 	case t.Unmarshaler || t.leftToStd():
-		d.assume(marks)
+		for _, m := range marks { // the decoder cannot see their fields
+			d.assumed |= m.Bit
+		}
 		return d.primitive("Unmarshal", dst.address())
 	case t.hasOwnFunc():
 		return d.own(d.reader(t, marks)).Call(d.n.Local("i"), dst.address())
@@ -130,7 +127,7 @@ var primitives = map[shape.Kind]string{
 	shape.Number: "Number", shape.Bytes: "Bytes", shape.Pointer: "Pointer", shape.Slice: "Slice",
 }
 
-func (d *decoder) readInline(t tagged, dst place, marks []mark) jen.Code {
+func (d *decoder) readInline(t tagged, dst place, marks []shape.Mark) jen.Code {
 	switch {
 	case t.Kind == shape.Pointer || t.Kind == shape.Slice:
 		return d.primitive(primitives[t.Kind], dst.address(), jen.Op("&").Add(d.slab(t.Elem.Go, title(t.Elem))), d.readFunc(t.elem(), marks))
@@ -149,7 +146,7 @@ func (d *decoder) readInline(t tagged, dst place, marks []mark) jen.Code {
 }
 
 // readFunc returns a func(i int, v *T) int.
-func (d *decoder) readFunc(t tagged, marks []mark) jen.Code {
+func (d *decoder) readFunc(t tagged, marks []shape.Mark) jen.Code {
 	if t.hasOwnFunc() && !t.Unmarshaler && !t.leftToStd() {
 		return d.own(d.reader(t, marks))
 	}
@@ -161,7 +158,7 @@ func (d *decoder) signature(t tagged) jen.Code {
 }
 
 // reader returns the method that decodes t. It is shared unless marks single out this use of t.
-func (d *decoder) reader(t tagged, marks []mark) string {
+func (d *decoder) reader(t tagged, marks []shape.Mark) string {
 	if name, ok := d.readers[t]; ok && len(marks) == 0 {
 		return name
 	}

@@ -12,7 +12,7 @@ import (
 
 // inOrder returns the shortcut for a record that has just the struct's fields in their order, if all of them are plain.
 func (d *decoder) inOrder(t *shape.Type, watched int, reset jen.Code) jen.Code {
-	fields := decodedFields(t)
+	fields := t.Decoded()
 	if t.Kind != shape.Struct || t.Unmarshaler || len(fields) == 0 {
 		return jen.Null()
 	}

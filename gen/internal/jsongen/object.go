@@ -11,18 +11,18 @@ import (
 )
 
 // readObject emits the loop over an object's members.
-func (d *decoder) readObject(b *jen.Group, t *shape.Type, marks []mark) {
+func (d *decoder) readObject(b *jen.Group, t *shape.Type, marks []shape.Mark) {
 	i, m, has, got := d.n.Local("i"), d.n.Local("m"), d.n.Local("has"), d.n.Local("got")
-	fields := decodedFields(t)
-	d.assume(slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return slices.ContainsFunc(fields, m.passes) }))
+	fields := t.Decoded()
+	d.assumed |= t.Assumed(marks)
 	layout := d.member(names.Unexported(title(t)) + "Layout")
 	d.state = append(d.state, jen.Id(layout).Add(d.wire("Layout")))
 
 	var cases []jen.Code
 	p := presence{decoder: d}
 	for index, f := range fields {
-		on := demandsOn(f, marks)
-		body := append(p.track(f, index, on), d.readField(f, on.inside)...)
+		on := f.Demands(marks)
+		body := append(p.track(f, index, on), d.readField(f, on.Inside)...)
 		if f.Quoted {
 			body = slices.Insert(body, 0, jen.Code(jen.Add(i).Op("=").Add(d.r()).Dot("EnterQuotes").Call(i)))
 			body = append(body, jen.Add(i).Op("=").Add(d.r()).Dot("LeaveQuotes").Call(i))
@@ -53,36 +53,36 @@ type presence struct {
 }
 
 // track returns what to run when i is at f's value.
-func (p *presence) track(f *shape.Field, index int, on demands) (body []jen.Code) {
+func (p *presence) track(f *shape.Field, index int, on shape.Demands) (body []jen.Code) {
 	present := jen.Op("!").Add(p.r()).Dot("IsNull").Call(p.n.Local("i"))
 	missing := jen.Return(p.r().Dot("Missing").Call(jen.Lit(f.Name)))
-	see := p.own("seen").Op("|=").Add(bits(on.bits))
+	see := p.own("seen").Op("|=").Add(bits(on.Bits))
 	if isPlain(f, index) { // Next may store it without returning, so only got knows
 		got, bit := p.n.Local("got"), jen.Lit(1).Op("<<").Lit(index)
-		if on.required {
+		if on.Required {
 			p.atEnd = append(p.atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("==").Lit(0)).Block(missing))
 		}
-		if on.bits != 0 {
+		if on.Bits != 0 {
 			p.atEnd = append(p.atEnd, jen.If(jen.Add(got).Op("&").Parens(bit).Op("!=").Lit(0)).Block(see))
 		}
-		if on.required || on.bits != 0 {
+		if on.Required || on.Bits != 0 {
 			body = append(body, jen.If(present).Block(jen.Add(got).Op("|=").Add(bit)))
 		}
 		return body
 	}
-	if on.required {
+	if on.Required {
 		flag := p.n.Local("has").Index(jen.Lit(p.flags))
 		p.flags++
 		body = append(body, jen.Add(flag).Op("=").Add(present))
 		p.atEnd = append(p.atEnd, jen.If(jen.Op("!").Add(flag)).Block(missing))
 	}
-	if on.bits != 0 {
+	if on.Bits != 0 {
 		body = append(body, jen.If(present).Block(see))
 	}
 	return body
 }
 
-func (d *decoder) readField(f *shape.Field, marks []mark) (body []jen.Code) {
+func (d *decoder) readField(f *shape.Field, marks []shape.Mark) (body []jen.Code) {
 	for _, path := range EmbeddedPointers(f) {
 		embedded := path[len(path)-1]
 		slab := d.slab(embedded.Type().Underlying().(*types.Pointer).Elem(), embedded.Name())
@@ -107,7 +107,7 @@ func (g *Generator) fieldList(t *shape.Type) jen.Code {
 	}
 	g.fieldLists[t] = g.n.Global(names.Unexported(title(t)) + "Fields")
 	entries := jen.Index().Add(g.wire("Field")).CustomFunc(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, func(list *jen.Group) {
-		for index, f := range decodedFields(t) {
+		for index, f := range t.Decoded() {
 			list.ValuesFunc(func(entry *jen.Group) {
 				entry.Id("Name").Op(":").Lit(f.Name)
 				if isPlain(f, index) {

@@ -86,7 +86,7 @@ func (s *Set) CheckRecord(record *Type) {
 		}
 	}
 	for _, f := range record.Fields {
-		if f.Tag.Meta != "" && slices.ContainsFunc(f.Path[:len(f.Path)-1], func(v *types.Var) bool { return isPointer(v.Type()) }) {
+		if f.Tag.Meta != "" && f.IsBehindPointer() {
 			s.report(f.Var(), "a meta field cannot be filled through an embedded pointer", fix)
 		}
 		inside(f)
