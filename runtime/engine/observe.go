@@ -39,8 +39,8 @@ type sourceView struct {
 
 // A reading is what it takes to bring a partition's facts up to date.
 type reading struct {
-	reader     connector.Reader
-	lastRecord time.Time // its timestamp
+	reader      connector.Reader
+	unreadSince time.Time
 }
 
 func (r *Run) observeIfDue(now time.Time) {
@@ -73,7 +73,7 @@ func (r *Run) observeSource(s *source, now time.Time) sourceView {
 	watermark := eventtime.Max
 	for _, p := range s.partitions {
 		watermark = min(watermark, p.mark().W)
-		v.Partitions, v.readings = append(v.Partitions, p.observe()), append(v.readings, reading{p.reader, p.lastRecord})
+		v.Partitions, v.readings = append(v.Partitions, p.observe()), append(v.readings, reading{p.reader, p.unreadSince()})
 	}
 	v.Watermark = timeOf(watermark)
 	return v
@@ -155,4 +155,18 @@ func limitOf(d time.Duration) status.Seconds {
 		return -1
 	}
 	return status.Of(d)
+}
+
+// unreadSince returns a time that no unread record is older than. After a silence that is not the last record's.
+func (p *partition) unreadSince() time.Time {
+	if p.status == connector.CaughtUp && !p.ready.Load() {
+		p.caughtUpAt = p.feed.worker.run.Clock.Now()
+	}
+	switch {
+	case p.caughtUpAt.After(p.lastRecord):
+		return p.caughtUpAt
+	case p.lastRecord.IsZero():
+		return p.heardAt
+	}
+	return p.lastRecord
 }

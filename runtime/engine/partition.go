@@ -36,6 +36,7 @@ type partition struct {
 
 	heardAt    time.Time // when it last had a record, or was opened
 	lastRecord time.Time // the timestamp of that
+	caughtUpAt time.Time // when it was last seen to have nothing to read
 }
 
 // mark is the lowest stamp that the partition's next event can have.

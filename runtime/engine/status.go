@@ -67,8 +67,8 @@ func (r reading) update(p *status.Partition, now time.Time) int64 {
 		p.Done = p.Size
 		return g.Bytes
 	}
-	if p.Lag = g.Lag; p.Lag > 0 && !r.lastRecord.IsZero() {
-		p.Behind = status.Of(max(now.Sub(r.lastRecord), 0))
+	if p.Lag = g.Lag; p.Lag > 0 {
+		p.Behind = status.Of(max(now.Sub(r.unreadSince), 0))
 	}
 	if g.Trouble != "" {
 		p.State, p.Trouble, p.IdleAt = status.Unreachable, g.Trouble, time.Time{}

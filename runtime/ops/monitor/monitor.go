@@ -58,10 +58,10 @@ const (
 
 // A tally is a report's counters.
 type tally struct {
-	at      time.Time
-	nodes   []counters // sources, steps, sinks
-	workers []status.Seconds
-	lag     int64
+	at, observed time.Time
+	nodes        []counters // sources, steps, sinks
+	workers      []status.Seconds
+	lag          int64
 }
 
 type counters struct {
@@ -77,7 +77,7 @@ type trend struct {
 }
 
 func nodesOf(r *status.Report) (nodes []*status.Node, now tally) {
-	now.at = r.At
+	now.at, now.observed = r.At, r.Observed
 	add := func(n *status.Node, bad int64) {
 		nodes, now.nodes = append(nodes, n), append(now.nodes, counters{n.Rows, bad, n.Busy, n.Blocked})
 	}
@@ -112,11 +112,13 @@ func (m *Monitor) measure(r *status.Report) (t trend) {
 	recent, _ := m.since(now, recentSpan)
 	t.recent, t.lagGrowth = map[*status.Node]counters{}, now.lag-before.lag
 	for i, n := range nodes {
-		change, sharers := now.nodes[i].minus(before.nodes[i]), float64(len(r.Workers))
+		change, sharers, counted := now.nodes[i].minus(before.nodes[i]), float64(len(r.Workers)), seconds
 		if i >= len(nodes)-len(r.Sinks) {
 			sharers = 1
+		} else if !before.observed.IsZero() && now.observed.After(before.observed) { // these rows are counted only then
+			counted = now.observed.Sub(before.observed).Seconds()
 		}
-		n.Rate, n.Load = float64(change.rows)/seconds, share(change.busy, seconds*sharers)
+		n.Rate, n.Load = float64(change.rows)/counted, share(change.busy, seconds*sharers)
 		n.Pressure, t.recent[n] = grade(share(change.blocked, seconds)), now.nodes[i].minus(recent.nodes[i])
 	}
 	for i, busy := range now.workers {

@@ -118,7 +118,7 @@ type Partition struct {
 	Watermark time.Time      `json:"watermark,omitzero"`
 	// Lag is the records that are still to be read, or -1 if that is unknown.
 	Lag int64 `json:"lag"`
-	// Behind is the age, by its timestamp, of the record last read, while there is lag.
+	// Behind is, while there is lag, the age of the record last read by its timestamp, or the time since there was no lag if that is less.
 	Behind Seconds `json:"behind"`
 	// Done and Size measure a partition that ends, in bytes or records. Size is 0 if it does not, or is unknown.
 	Done int64 `json:"done"`
