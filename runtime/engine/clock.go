@@ -72,7 +72,7 @@ func (s *source) findIdle(now time.Time) {
 		}
 		if idle := p.status == connector.CaughtUp && now.Sub(p.quietSince) >= s.settings.Watermark.IdleTimeout; idle != p.idle {
 			p.idle, p.feed.moved = idle, true
-			p.feed.lane.measure(false)
+			p.changed()
 		}
 		s.allIdle = s.allIdle && p.idle
 	}
@@ -102,7 +102,7 @@ func (s *source) raiseFloor(now eventtime.Time) {
 	for _, p := range s.partitions {
 		if (p.idle || s.Proctime) && p.w < floor {
 			p.w, p.gap, p.feed.moved = floor, eventtime.Min, true
-			p.feed.lane.measure(false)
+			p.changed()
 			p.feed.worker.run.changed.Store(true)
 		}
 	}

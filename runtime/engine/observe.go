@@ -70,6 +70,7 @@ func (r *Run) observeSource(s *source, now time.Time) sourceView {
 		Skew: r.medianSkew(s, eventtime.FromTime(now)),
 	}}
 	v.Rows = q.Valid - q.validBefore
+	v.Partitions, v.readings = make([]status.Partition, 0, len(s.partitions)), make([]reading, 0, len(s.partitions))
 	watermark := eventtime.Max
 	for _, p := range s.partitions {
 		watermark = min(watermark, p.mark().W)

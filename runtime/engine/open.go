@@ -16,7 +16,7 @@ import (
 
 // Open restores a graph's state, connects its sources and sinks and sets up its workers, ready to step.
 func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
-	r := &Run{Config: c, graph: g, attention: wake.New(), calls: newCalls(ctx)}
+	r := &Run{Config: c, graph: g, partitions: map[uint32]*partition{}, attention: wake.New(), calls: newCalls(ctx)}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -134,7 +134,7 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 func (r *Run) lay() {
 	n, start := r.Settings.Parallelism, At(eventtime.Start())
 	for i, def := range r.graph.Sources {
-		r.sources = append(r.sources, &source{Source: def, node: r.newNode(def.Name, nil), index: i, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
+		r.sources = append(r.sources, &source{Source: def, node: r.newNode(def.Name, nil), index: i, names: map[string]bool{}, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
 	}
 	for i, step := range r.graph.Steps {
 		r.links = append(r.links, &link{
@@ -175,7 +175,7 @@ func (r *Run) wire() {
 			}
 		}
 		share := 1
-		if i >= r.partitions {
+		if i >= len(r.partitions) {
 			share = spareShare
 		}
 		shares = append(shares, slices.Repeat([]uint16{uint16(i)}, share)...)
@@ -235,6 +235,7 @@ func (r *Run) layLanes() {
 		}
 		for j, w := range r.workers {
 			w.feeds[i].lane = lanes[name][j]
+			lanes[name][j].feeds = append(lanes[name][j].feeds, w.feeds[i])
 			if name != s.Name {
 				w.feeds[i].lane.peers = lanes[name]
 			}

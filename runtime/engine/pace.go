@@ -18,10 +18,10 @@ const heldBytesLimit = 32 << 20
 
 // A lane is one worker's partitions of the sources that meet in some step. It reads laggards first.
 type lane struct {
-	worker     *Worker
-	partitions []*partition
-	peers      []*lane    // the same sources on every worker, this one included; none if they feed no step
-	gates      []*backlog // of the steps that they feed
+	worker *Worker
+	feeds  []*feed
+	peers  []*lane    // the same sources on every worker, this one included; none if they feed no step
+	gates  []*backlog // of the steps that they feed
 
 	history   [leadBatches]eventtime.Time // low, at each of the last batches
 	batches   int
@@ -63,14 +63,11 @@ func (w *Worker) read() bool {
 
 // laggard returns the lowest partition that may have something to read.
 func (l *lane) laggard() (lowest *partition) {
-	for _, p := range l.partitions {
-		if lowest != nil && p.w >= lowest.w || p.status == connector.Finished || !p.ready.Load() {
-			continue
-		}
-		if p.w > p.feed.source.limit {
+	for _, f := range l.feeds {
+		if p := f.standings.laggard(); p != nil && p.w > f.source.limit {
 			l.worker.paused = true
 		} else {
-			lowest = p
+			lowest = lower(lowest, p)
 		}
 	}
 	return lowest
@@ -93,16 +90,9 @@ func (l *lane) isAhead(p *partition) bool {
 
 func (l *lane) measure(readBatch bool) {
 	low, lowest := eventtime.Max, eventtime.Max
-	for _, p := range l.partitions {
-		if p.loaded {
-			continue
-		}
-		if p.status == connector.Waiting || p.status == connector.Ready {
-			low = min(low, p.w)
-		}
-		if p.status != connector.Finished && !p.idle {
-			lowest = min(lowest, p.w)
-		}
+	for _, f := range l.feeds {
+		all := f.standings.overall()
+		low, lowest = min(low, all.low), min(lowest, all.lowest)
 	}
 	l.low.Store(int64(low))
 	l.lowest.Store(int64(lowest))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -18,6 +17,7 @@ type partition struct {
 	connector.Partition
 	feed   *feed
 	origin uint32
+	seat   int // in its feed's tournament
 	reader connector.Reader
 	ready  atomic.Bool // Poll may have something new to say
 	status connector.Status
@@ -61,14 +61,7 @@ func (p *partition) blame(offset int64, err error) error {
 }
 
 // partitionOf returns the partition that a row was read from, or nil if a timer made it.
-func (r *Run) partitionOf(stamp eventtime.Stamp) *partition {
-	for _, s := range r.sources {
-		if i := slices.IndexFunc(s.partitions, func(p *partition) bool { return p.origin == stamp.Origin }); i >= 0 {
-			return s.partitions[i]
-		}
-	}
-	return nil
-}
+func (r *Run) partitionOf(stamp eventtime.Stamp) *partition { return r.partitions[stamp.Origin] }
 
 var errEnded = errors.New("the state has reached the end of its input and fired every window, so it takes no more.\n" +
 	"Run the whole input again with an empty state folder")
@@ -78,7 +71,7 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	if saved.W == eventtime.Max {
 		return fmt.Errorf("%s is new, but %w", def.Name, errEnded)
 	}
-	w := r.workers[r.partitions%len(r.workers)]
+	w := r.workers[len(r.partitions)%len(r.workers)]
 	f := w.feeds[s.index]
 	p := &partition{
 		Partition: def, feed: f, origin: eventtime.PartitionOrigin(s.index, def.Rank),
@@ -92,14 +85,14 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	p.heardAt = p.quietSince
 	p.ready.Store(true)
 	p.reader, err = s.input.Read(ctx, def, at, func() {
-		p.ready.Store(true)
+		f.standings.wake(p)
 		w.wakeup.Raise()
 	})
 	if err != nil {
 		return err
 	}
-	r.partitions++
-	s.partitions, f.partitions, f.lane.partitions = append(s.partitions, p), append(f.partitions, p), append(f.lane.partitions, p)
+	r.partitions[p.origin], s.names[p.Name], s.partitions = p, true, append(s.partitions, p)
+	f.standings.add(p)
 	f.lane.measure(false)
 	f.moved = true
 	return nil
@@ -117,7 +110,7 @@ func (r *Run) openPartitions(ctx context.Context, s *source, found []connector.P
 		}
 	}
 	for name, at := range saved {
-		if at.Finished || s.has(name) {
+		if at.Finished || s.names[name] {
 			continue
 		}
 		if !r.isReset(s.Name) {
@@ -146,10 +139,6 @@ func (r *Run) openPartitions(ctx context.Context, s *source, found []connector.P
 	return nil
 }
 
-func (s *source) has(name string) bool {
-	return slices.ContainsFunc(s.partitions, func(p *partition) bool { return p.Name == name })
-}
-
 // Discover starts reading the partitions that have been added. It pauses the workers itself.
 func (r *Run) Discover(ctx context.Context) error {
 	for _, s := range r.sources {
@@ -175,7 +164,7 @@ func (r *Run) addFound(ctx context.Context, s *source, found []connector.Partiti
 		used = min(used, p.w)
 	}
 	for _, def := range found {
-		if !s.has(def.Name) {
+		if !s.names[def.Name] {
 			r.Log.Info("reading a new partition", "source", s.Name, "partition", def.Name)
 			if err := r.addPartition(ctx, s, def, nil, fresh(used)); err != nil {
 				return err

@@ -18,7 +18,7 @@ type Run struct {
 	Config
 	graph      Graph
 	sources    []*source
-	partitions int
+	partitions map[uint32]*partition // by origin
 	links      []*link
 	sinks      []*sink // the graph's, then those for keeping records aside
 	workers    []*Worker

@@ -20,6 +20,7 @@ type source struct {
 	settings   *config.Source
 	input      connector.Source
 	partitions []*partition
+	names      map[string]bool // of those
 	quality    quality
 	log        *slog.Logger
 
@@ -31,14 +32,14 @@ type source struct {
 
 // A feed is one worker's share of a source.
 type feed struct {
-	source     *source
-	worker     *Worker
-	lane       *lane
-	partitions []*partition
-	records    []connector.Record // its own, so that no other connector leaves fields set in them
-	loop       func(*Batch)
-	eventLoop  func(*Batch) // for records that come as Go values
-	onInvalid  func(*stream.Invalid)
+	source    *source
+	worker    *Worker
+	lane      *lane
+	standings tournament
+	records   []connector.Record // its own, so that no other connector leaves fields set in them
+	loop      func(*Batch)
+	eventLoop func(*Batch) // for records that come as Go values
+	onInvalid func(*stream.Invalid)
 
 	onTombstone []func(recordKey []byte)
 
@@ -53,14 +54,7 @@ func (f *feed) emit(now bool) bool {
 	if !f.moved {
 		return false
 	}
-	mark := At(eventtime.End())
-	for _, p := range f.partitions {
-		next := At(p.mark())
-		if p.status == connector.CaughtUp {
-			next.Eager = eventtime.End()
-		}
-		mark = mark.earlier(next)
-	}
+	mark := f.standings.overall().Progress
 	if w := f.source.settings.Watermark; !now && mark.Mark != eventtime.End() && w.Emit == "on-periodic" {
 		clock := f.worker.run.Clock.Now()
 		if clock.Before(f.nextEmit) {
@@ -75,6 +69,7 @@ func (f *feed) emit(now bool) bool {
 // poll runs the partition's next batch through the job.
 func (f *feed) poll(p *partition) {
 	f.worker.begin(activity{f.source.node, working})
+	defer f.standings.enter(p)
 	b := &f.worker.batch
 	b.raw = connector.Batch{Records: f.records[:0], Limit: p.limit}
 	p.ready.Store(false)
