@@ -83,14 +83,14 @@ type Alignment struct {
 	UpdateInterval time.Duration `config:"update_interval,positive" default:"1s"`
 }
 
-// File names the files to read, or the one to write. The path - is a standard stream.
+// File names the files to read. The path - is standard input.
 type File struct {
 	Path string `config:"path,required"`
 }
 
 // Sink configures one sink. Exactly one connector is set.
 type Sink struct {
-	File          *File          `config:"file,connector"`
+	File          *FileSink      `config:"file,connector"`
 	Stdout        *struct{}      `config:"stdout,connector"`
 	Kafka         *KafkaSink     `config:"kafka,connector"`
 	MySQL         *Database      `config:"mysql,connector"`

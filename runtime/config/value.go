@@ -26,6 +26,7 @@ var formats = map[reflect.Type]format{
 	reflect.TypeFor[bool]():          {"true or false", "true or false", quietly(strconv.ParseBool)},
 	reflect.TypeFor[int]():           {"a whole number", "a number such as 4", quietly(strconv.Atoi)},
 	reflect.TypeFor[time.Duration](): {"a duration", DurationExample, quietly(ParseDuration)},
+	reflect.TypeFor[Bytes]():         {"a size", "a whole number and a unit, such as 64MiB or 1GB", parseBytes},
 	reflect.TypeFor[Share]():         {"a share of records", "a percentage up to 100%, or a count up to 10000", parseShare},
 	reflect.TypeFor[Start]():         {"a place to start", "earliest, latest, or a time such as 2026-01-31T00:00:00Z", parseStart},
 }

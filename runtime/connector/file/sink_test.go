@@ -14,7 +14,7 @@ import (
 )
 
 func openSink(t *testing.T, path string, env connector.Env, resume []byte) (connector.Appender, error) {
-	sink, err := OpenSink(t.Context(), &config.Sink{File: &config.File{Path: path}}, connector.SinkEnv{Env: env, Resume: resume})
+	sink, err := OpenSink(t.Context(), &config.Sink{File: &config.FileSink{Path: path}}, connector.SinkEnv{Env: env, Resume: resume})
 	if err != nil {
 		return nil, err
 	}
