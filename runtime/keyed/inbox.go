@@ -81,15 +81,19 @@ func (in *inbox) place(it *item) eventtime.Time {
 }
 
 // winsTie orders items of the same place, and any in an inbox that is not sorted.
-func (in *inbox) winsTie(a, b *item) bool {
-	if a.tag != b.tag && (in.sorted || a.Stamp == b.Stamp) {
+func (in *inbox) winsTie(p *parcel, a *item, q *parcel, b *item) bool {
+	switch {
+	case a.Stamp != b.Stamp && (!in.sorted || a.tag == b.tag):
+		return a.Stamp.Before(b.Stamp)
+	case a.tag != b.tag:
 		return a.tag > b.tag
 	}
-	return a.Stamp.Before(b.Stamp)
+	// One event has made more rows than an index tells apart. Their order must still not depend on the workers.
+	return string(p.bytes[a.start:a.end]) < string(q.bytes[b.start:b.end])
 }
 
 func (in *inbox) before(r, o *run) bool {
-	return r.w < o.w || r.w == o.w && in.winsTie(&r.items[r.at], &o.items[o.at])
+	return r.w < o.w || r.w == o.w && in.winsTie(r.parcel, &r.items[r.at], o.parcel, &o.items[o.at])
 }
 
 func (in *inbox) add(p *parcel) {
@@ -98,7 +102,7 @@ func (in *inbox) add(p *parcel) {
 	}
 	in.port.Hold(p.Size())
 	if in.sorted {
-		in.sort(p.items)
+		in.sort(p)
 	}
 	if in.sorted || in.unordered {
 		in.push(p, 0, len(p.items))
@@ -106,16 +110,16 @@ func (in *inbox) add(p *parcel) {
 	}
 	start := 0
 	for i := 1; i <= len(p.items); i++ {
-		if i == len(p.items) || in.winsTie(&p.items[i], &p.items[i-1]) {
+		if i == len(p.items) || in.winsTie(p, &p.items[i], p, &p.items[i-1]) {
 			in.push(p, start, i)
 			start = i
 		}
 	}
 }
 
-func (in *inbox) sort(items []item) {
-	slices.SortFunc(items, func(a, b item) int {
-		if a.Time < b.Time || a.Time == b.Time && in.winsTie(&a, &b) {
+func (in *inbox) sort(p *parcel) {
+	slices.SortFunc(p.items, func(a, b item) int {
+		if a.Time < b.Time || a.Time == b.Time && in.winsTie(p, &a, p, &b) {
 			return -1
 		}
 		return 1
