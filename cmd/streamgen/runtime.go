@@ -32,6 +32,7 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/ops/page"
 	_ "github.com/streamgen/streamgen/runtime/ops/server"
 	_ "github.com/streamgen/streamgen/runtime/ops/status"
+	_ "github.com/streamgen/streamgen/runtime/s3"
 	_ "github.com/streamgen/streamgen/runtime/state"
 	_ "github.com/streamgen/streamgen/runtime/stream"
 	_ "github.com/streamgen/streamgen/runtime/streamtest"
