@@ -247,7 +247,7 @@ func TestAMissingTimeIsReportedOnceBesideOtherMistakes(t *testing.T) {
 	for source, want := range map[string]int{
 		`{type: T, file: {path: x}}`:             1,
 		`{file: {path: x}, colour: red}`:         1,
-		`{type: T, file: {path: x}, tiem: At}`:   0,
+		`{type: T, file: {path: x}, tyme: At}`:   0,
 		`{type: T, file: {path: x}, time: [At]}`: 0,
 		`{type: T, file: {path: x}, time: }`:     0,
 		`{type: T, file: {path: x}, time: ""}`:   0,
