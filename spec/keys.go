@@ -63,6 +63,7 @@ func (p *parser) sources(j *Job, all entry) {
 		s := &Source{Name: e.key}
 		g := readStep(p, e, s, sourceRules, config.SourceKeys)
 		s.Connector, s.Broken = g.connector, !p.checkTime(s, g) || g.broken
+		p.checkChangeFeed(s, g)
 		if s.IsProctime() || len(s.Table) > 0 { // nothing is out of order, so it needs no bound
 			bound := config.Join(e.path, "watermark.bound")
 			j.Settings = append(slices.DeleteFunc(j.Settings, func(s Setting) bool { return s.Path == bound }), Setting{bound, "0s"})
@@ -103,6 +104,7 @@ func (p *parser) sinks(j *Job, all entry) {
 		s := &Sink{Name: e.key}
 		g := readStep(p, e, s, sinkRules, config.SinkKeys)
 		s.Connector, s.Broken = g.connector, g.broken
+		p.inferCSV(j, s, e)
 		j.Sinks = append(j.Sinks, s)
 	}
 }

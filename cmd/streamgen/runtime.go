@@ -8,6 +8,8 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/disk"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/memory"
 	_ "github.com/streamgen/streamgen/runtime/codec/binwire"
+	_ "github.com/streamgen/streamgen/runtime/codec/csvwire"
+	_ "github.com/streamgen/streamgen/runtime/codec/debezium"
 	_ "github.com/streamgen/streamgen/runtime/codec/jsonwire"
 	_ "github.com/streamgen/streamgen/runtime/codec/keywire"
 	_ "github.com/streamgen/streamgen/runtime/codec/rowwire"

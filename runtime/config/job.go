@@ -55,6 +55,8 @@ type Source struct {
 	Kafka      *KafkaSource `config:"kafka,connector"`
 	File       *File        `config:"file,connector"`
 	Go         *struct{}    `config:"go,connector"`
+	CSV        CSV          `config:"csv"`
+	Debezium   Debezium     `config:"debezium"`
 	Watermark  Watermark    `config:"watermark"`
 	MaxInvalid Share        `config:"max_invalid" default:"1%"`
 }

@@ -114,6 +114,8 @@ type Batch struct {
 	Skipped int64
 	// Current is set if no record is left that was there when reading began. Later ones may keep it from being CaughtUp.
 	Current bool
+	// CSV is the header of the file that the records are from, if it has one.
+	CSV CSVHeader
 	// Events, if set, has the value of each record, which then has no bytes.
 	Events []Event
 	// Watermark, if set, is one that the source vouches for after the records.

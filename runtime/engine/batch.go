@@ -190,11 +190,14 @@ func (b *Batch) Reject(reason error) {
 		raw = raw[:64<<10] // enough to tell what it was
 	} else if len(bytes.TrimSpace(raw)) == 0 {
 		b.notes = append(b.notes, note{index: b.index - 1, blank: true})
-		b.row.Stamp.W, b.row.Stamp.Seq = p.w, b.Offset
-		for _, take := range b.feed.onTombstone {
-			take(b.Key)
-		}
+		b.Tombstone()
 		return
+	}
+	if errors.Is(reason, connector.ErrNoRow) {
+		b.notes = append(b.notes, note{index: b.index - 1, blank: true})
+		return
+	} else if connector.Stops(reason) {
+		fail(p.blame(b.Offset, reason))
 	}
 	b.notes = append(b.notes, note{index: b.index - 1, invalid: reason})
 	row := &stream.Invalid{Reason: reason.Error(), Topic: p.Topic, Partition: p.Number, Offset: b.Offset, Raw: string(raw)}

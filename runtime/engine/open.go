@@ -117,6 +117,9 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
 	env.Format = def.Format
+	if format, ok := def.Format.(connector.HeadedFormat); ok {
+		env.Header = format.Header()
+	}
 	var skipped connector.Appender
 	if settings.OnError == "skip" {
 		skipped = r.Aside(def.Name + ".skipped").(connector.Appender)

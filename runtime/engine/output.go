@@ -22,6 +22,7 @@ type Codec[T any] struct {
 	Key     Encoder[T] // the key's columns
 	Columns Encoder[T] // for a database
 	KeyJSON Encoder[T] // the key's fields, if rows can be deleted
+	Deleted Encoder[T] // the line that deletes a row, in the sink's Format
 }
 
 // An Output is one worker's way to a sink.
@@ -59,7 +60,7 @@ func NewOutput[T any](w *Worker, name string, codec Codec[T]) *Output[T] {
 		codec.JSON = orItsError(codec.JSON)
 	}
 	if o.sink.Format == nil {
-		codec.Value = codec.JSON
+		codec.Value, codec.Deleted = codec.JSON, nil
 	}
 	standIn, _ := o.sink.taker.(connector.StandIn)
 	return &Output[T]{o, codec, standIn}
@@ -132,6 +133,8 @@ func (o *Output[T]) show(row *T) {
 	switch {
 	case o.sink.writer != nil && o.codec.Key != nil:
 		w.scratch = o.appendRow(w.scratch[:0], row, nil)
+	case o.sink.appender != nil && o.codec.Deleted != nil:
+		w.scratch = append(o.encode(o.codec.Deleted, w.scratch[:0], row), '\n')
 	case o.sink.appender != nil && o.codec.KeyJSON != nil:
 		w.scratch = bytes.TrimSuffix(o.encode(o.codec.KeyJSON, w.scratch[:0], row), []byte("}"))
 		if len(w.scratch) > 1 {

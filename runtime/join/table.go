@@ -56,7 +56,10 @@ func NewTable[L, R any](w *engine.Worker, step, source string, kind Kind, funcs 
 // Right takes a record of the table.
 func (j *Table[L, R]) Right(key string, row *R) {
 	if j.worker.Deleting {
-		keyed.Put(j.Line, key, deleteTag, func(*binwire.Coder, *R) {}, row)
+		// A record key is the surer guide: a change feed may fill all but the primary key with defaults.
+		if !j.redirect(j.worker.RecordKey(), nil) {
+			keyed.Put(j.Line, key, deleteTag, func(*binwire.Coder, *R) {}, row)
+		}
 		return
 	}
 	j.redirect(j.worker.RecordKey(), &key)
@@ -64,16 +67,17 @@ func (j *Table[L, R]) Right(key string, row *R) {
 }
 
 // redirect notes the key of the row that a record key now stands for, if any, and deletes the one that it stood for.
-func (j *Table[L, R]) redirect(recordKey []byte, key *string) {
+// It reports whether there was one to delete.
+func (j *Table[L, R]) redirect(recordKey []byte, key *string) (deleted bool) {
 	if len(recordKey) == 0 {
-		return
+		return false
 	}
 	j.directory.Lock()
 	defer j.directory.Unlock()
 	text, keys := engine.Text(recordKey), &j.directory.keys
 	if old := keys.Find(state.KeyOf(text)); old != nil && key != nil && *old == *key {
-		return
-	} else if old != nil {
+		return false
+	} else if deleted = old != nil; deleted {
 		keyed.Put(j.Line, *old, deleteTag, binwire.String, &text)
 	}
 	if index, entry := keys.At(state.KeyOf(text)); key == nil {
@@ -81,6 +85,7 @@ func (j *Table[L, R]) redirect(recordKey []byte, key *string) {
 	} else {
 		*entry = j.worker.Keep(*key)
 	}
+	return deleted
 }
 
 // deletes reports whether a delete applies to a stored row: it is empty, or names the record key that wrote the row.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/csvgen"
 	"github.com/streamgen/streamgen/gen/internal/jsongen"
 	"github.com/streamgen/streamgen/gen/internal/names"
 	"github.com/streamgen/streamgen/gen/internal/plan"
@@ -36,6 +37,7 @@ type emitter struct {
 	*plan.Plan
 	names *names.Namer
 	json  *jsongen.Generator
+	csv   *csvgen.Generator
 	bin   *bingen.Generator
 	rows  *rowgen.Generator
 
@@ -62,6 +64,7 @@ func File(p *plan.Plan) ([]byte, error) {
 		decls: jen.Null(), tapped: map[string]types.Type{}, decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
 	}
 	e.formats = map[string]jen.Code{}
+	e.csv = csvgen.New(file, n, e.json)
 	e.rows = rowgen.New(file, n, e.json)
 	// The job comes first in the file and the codecs, which add themselves, last.
 	head := file.Null()

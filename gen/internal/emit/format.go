@@ -17,11 +17,19 @@ type decoding struct {
 	start jen.Code
 	// format is the source's connector.Format, or nil for JSON.
 	format jen.Code
+	// begin, if set, readies the decoder for the batch b.
+	begin func(decoder, b jen.Code) jen.Code
+	// walks is set if a record may hold several rows. In place of decode, typ then has Next(b) and Decode(in).
+	walks bool
 }
 
 // decoderFor picks a source's decoder by its format.
 func (e *emitter) decoderFor(s *check.Source, wire *shape.Type, needs shape.Needs) decoding {
 	switch s.Spec.Format.Value {
+	case "csv":
+		return e.csvDecoder(s, wire, needs)
+	case "debezium":
+		return e.debeziumDecoder(s, wire, needs)
 	default:
 		return decoding{typ: e.jsonDecoder(s, wire, needs)}
 	}
@@ -36,15 +44,18 @@ func (e *emitter) jsonDecoder(s *check.Source, wire *shape.Type, needs shape.Nee
 	return jen.Id(e.decoders[alike])
 }
 
-// An encoding is how a sink's rows are written. Both parts are nil for JSON.
+// An encoding is how a sink's rows are written. All parts are nil for JSON.
 type encoding struct {
-	value  jen.Code // an engine.Encoder, in the function that wires a worker
-	format jen.Code // a connector.Format
+	value   jen.Code // an engine.Encoder, in the function that wires a worker
+	format  jen.Code // a connector.Format
+	deleted jen.Code // an engine.Encoder for the line that deletes a row, if the format has one
 }
 
 // encoderFor picks a sink's value encoder by its format.
 func (e *emitter) encoderFor(s *check.Sink, wire *shape.Type) encoding {
 	switch s.Spec.Format.Value {
+	case "csv":
+		return e.csvEncoder(s, wire)
 	default:
 		return encoding{}
 	}

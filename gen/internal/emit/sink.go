@@ -16,6 +16,9 @@ func (e *emitter) put(s *check.Sink, t types.Type, row jen.Code) jen.Code {
 	var forms []jen.Code
 	if how := e.encoderFor(s, wire); how.value != nil {
 		forms, e.formats["sinks."+name] = append(forms, keyed("Value", how.value)), how.format
+		if how.deleted != nil {
+			forms = append(forms, keyed("Deleted", how.deleted))
+		}
 	}
 	if s.IsStore() && len(s.Key) > 0 {
 		forms = append(forms, keyed("Key", jen.Id(e.rows.Encoder(name+" key", wire, s.Key))))

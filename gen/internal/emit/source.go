@@ -48,8 +48,15 @@ func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	row := e.field(name+" row", e.names.Type(s.Out.Type))
 
 	b, in, seen, err := e.local("b"), e.local("in"), e.local("seen"), e.local("err")
+	begin, next, decode := jen.Null(), jen.Add(b).Dot("Next").Call(), e.w(decoder).Dot("decode").Call(jen.Add(b).Dot("Value"), in)
+	if how.begin != nil {
+		begin.Add(how.begin(e.w(decoder), b))
+	}
+	if how.walks {
+		next, decode = e.w(decoder).Dot("Next").Call(b), e.w(decoder).Dot("Decode").Call(in)
+	}
 	body := []jen.Code{
-		jen.List(seen, err).Op(":=").Add(e.w(decoder)).Dot("decode").Call(jen.Add(b).Dot("Value"), in),
+		jen.List(seen, err).Op(":=").Add(decode),
 		jen.If(jen.Add(err).Op("!=").Nil()).Block(jen.Add(b).Dot("Reject").Call(err), jen.Continue()),
 	}
 	for _, field := range wire.Fields {
@@ -65,7 +72,7 @@ func (e *emitter) decodeLoop(s *check.Source, forward []jen.Code) {
 	read := e.members.Global(methodName("read", name))
 	e.method(read, "decodes a batch of sources."+name+". Its strings borrow from the batch.",
 		[]jen.Code{jen.Add(b).Op("*").Add(e.rt("engine", "Batch"))},
-		[]jen.Code{jen.Add(in).Op(":=").Op("&").Add(e.w(row)), jen.For(jen.Add(b).Dot("Next").Call()).Block(append(body, accept)...)})
+		[]jen.Code{jen.Add(in).Op(":=").Op("&").Add(e.w(row)), begin, jen.For(next).Block(append(body, accept)...)})
 	e.wiring = append(e.wiring, e.w("OnBatch").Call(jen.Lit(name), e.w(read)))
 }
 

@@ -37,14 +37,28 @@ type slab struct {
 //
 // Strings, pointers and slices in *v borrow from data or from d, until the next call.
 func (g *Generator) Decoder(t *shape.Type, o Options) (decoderType string) {
+	return g.decoder(tagged{t, shape.NoTag}, o.Marks(), o.Keep, func(b *jen.Group, d *decoder, reset jen.Code) {
+		b.Add(g.n.Local("i")).Op(":=").Add(d.r()).Dot("Begin").Call(g.n.Local("data"))
+		b.Add(d.inOrder(t, len(o.Watched), reset))
+	})
+}
+
+// ValueDecoder is Decoder for a value of any type, in a field with that tag and with those marks inside it.
+func (g *Generator) ValueDecoder(t *shape.Type, tag shape.Tag, marks []shape.Mark, keep bool) (decoderType string) {
+	return g.decoder(withTag(t, tag), marks, keep, func(b *jen.Group, d *decoder, _ jen.Code) {
+		b.Add(g.n.Local("i")).Op(":=").Add(d.r()).Dot("BeginValue").Call(g.n.Local("data"))
+	})
+}
+
+func (g *Generator) decoder(t tagged, marks []shape.Mark, keep bool, begin func(b *jen.Group, d *decoder, reset jen.Code)) string {
 	d := &decoder{
 		Generator: g,
-		name:      g.n.Global(names.Unexported(title(t)) + "Decoder"),
+		name:      g.n.Global(names.Unexported(title(t.Type)) + "Decoder"),
 		taken:     map[string]bool{},
 		readers:   map[tagged]string{},
 	}
 	v, i, data := g.n.Local("v"), g.n.Local("i"), g.n.Local("data")
-	read := d.read(tagged{t, shape.NoTag}, pointee(v), o.Marks())
+	read := d.read(t, pointee(v), marks)
 
 	g.file.Commentf("%s reads JSON records. Its zero value is ready to use.", d.name)
 	g.file.Type().Id(d.name).StructFunc(func(s *jen.Group) {
@@ -61,14 +75,13 @@ func (g *Generator) Decoder(t *shape.Type, o Options) (decoderType string) {
 		}
 		b.Add(reset)
 		b.Add(d.r()).Op(":=").Op("&").Add(d.own("reader"))
-		if !o.Keep {
+		if !keep {
 			b.Add(d.r()).Dot("Recycle").Call()
 			for _, s := range d.slabs {
 				b.Add(d.own(s.name)).Dot("Recycle").Call()
 			}
 		}
-		b.Add(i).Op(":=").Add(d.r()).Dot("Begin").Call(data)
-		b.Add(d.inOrder(t, len(o.Watched), reset))
+		begin(b, d, reset)
 		b.Add(d.own("seen")).Op("=").Add(bits(d.assumed))
 		b.Add(i).Op("=").Add(read)
 		b.Return(d.own("seen"), d.r().Dot("Finish").Call(i))
@@ -136,7 +149,7 @@ func (d *decoder) readInline(t tagged, dst place, marks []shape.Mark) jen.Code {
 	case t.Kind == shape.Map:
 		return d.primitive("Map", dst.address(), d.readFunc(t.elem(), marks))
 	case t.Kind == shape.Time && t.tag.Unit != 0:
-		return d.primitive("Epoch", dst.address(), d.unit(t.tag.Unit))
+		return d.primitive("Epoch", dst.address(), d.Unit(t.tag.Unit))
 	case t.Kind == shape.Time:
 		return d.primitive("Time", dst.address(), jen.Lit(t.tag.Layout), d.Zone(t.tag.Zone))
 	case t.tag.Decimal >= 0:

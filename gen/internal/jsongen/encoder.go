@@ -185,7 +185,7 @@ func (e *encoder) writeInline(t tagged, src place) []jen.Code {
 func (e *encoder) writeTime(tag shape.Tag, src place) []jen.Code {
 	switch {
 	case tag.Unit != 0:
-		return e.call(e.scalar("AppendEpoch"), src.value(), e.unit(tag.Unit))
+		return e.call(e.scalar("AppendEpoch"), src.value(), e.Unit(tag.Unit))
 	case tag.Layout != "":
 		return e.call(e.wire("AppendLayout"), src.value(), jen.Lit(tag.Layout), e.Zone(tag.Zone))
 	}

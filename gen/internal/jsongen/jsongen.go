@@ -75,12 +75,14 @@ func (g *Generator) scalar(name string) *jen.Statement {
 	return g.n.Qual(names.Runtime+"codec/scalar", name)
 }
 
-func (g *Generator) unit(unit time.Duration) *jen.Statement {
+// Unit spells the unit of an epoch number.
+func (g *Generator) Unit(unit time.Duration) *jen.Statement {
 	return g.n.Qual("time", map[time.Duration]string{
 		time.Second: "Second", time.Millisecond: "Millisecond", time.Microsecond: "Microsecond", time.Nanosecond: "Nanosecond",
 	}[unit])
 }
 
+// Zone returns the variable that holds a zone.
 func (g *Generator) Zone(name string) *jen.Statement {
 	if name == "" {
 		return g.n.Qual("time", "UTC")

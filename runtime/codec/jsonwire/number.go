@@ -139,31 +139,22 @@ func nonDigits(w uint64) uint64 { return (w + ones*0x76 | w) & tops }
 
 var floatPow10 = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
-// gather returns the value of the first n digits of w, for n from 1 to 8.
-// Every step joins neighbouring groups of digits.
-func gather(w uint64, n int) uint64 {
-	w <<= -8 * n & 63
-	w = w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return w * (10000<<32 + 1) >> 32
-}
-
 // digits reads up to 19 digits. With none, its value means nothing.
 func (r *Reader) digits(i int) (value uint64, end int) {
 	w := r.word(i) ^ zeros
 	if stops := nonDigits(w); stops != 0 {
 		n := bits.TrailingZeros64(stops) / 8
-		return gather(w, n), i + n
+		return scalar.Gather(w, n), i + n
 	}
-	value, w = gather(w, 8), r.word(i+8)^zeros
+	value, w = scalar.Gather(w, 8), r.word(i+8)^zeros
 	stops, done := nonDigits(w), 8
 	if stops == 0 {
-		value, w = value*1e8+gather(w, 8), r.word(i+16)^zeros
+		value, w = value*1e8+scalar.Gather(w, 8), r.word(i+16)^zeros
 		stops, done = nonDigits(w)|0x80<<24, 16
 	}
 	n := bits.TrailingZeros64(stops) / 8
 	if n > 0 {
-		value = value*scalar.Pow10[n] + gather(w, n)
+		value = value*scalar.Pow10[n] + scalar.Gather(w, n)
 	}
 	return value, i + done + n
 }
@@ -174,7 +165,7 @@ func (r *Reader) decimal(i int) (value uint64, scale, end int) {
 	w := r.word(i) ^ zeros
 	if point, after, ok := shortDecimal(w); ok {
 		if n := firstMarked(after); !continuesNumber[r.peek(i+n)] {
-			return gather(dropPoint(w, point), n), n - 1 - firstMarked(point|after>>8), i + n
+			return scalar.Gather(dropPoint(w, point), n), n - 1 - firstMarked(point|after>>8), i + n
 		}
 	}
 	return r.longDecimal(i)

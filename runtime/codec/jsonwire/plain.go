@@ -62,7 +62,7 @@ func (c Cursor) Int(into *int64) Cursor {
 		if size == 0 || byte(first) == 0 && size > 1 || continuesNumber[byteAt(c.at, size)] {
 			return c.fail()
 		}
-		*into = int64(gather(first, size))
+		*into = int64(scalar.Gather(first, size))
 		return c.skip(size)
 	}
 	second := wordAt(c.at, 8) ^ zeros
@@ -70,7 +70,7 @@ func (c Cursor) Int(into *int64) Cursor {
 	if byte(first) == 0 || continuesNumber[byteAt(c.at, 8+size)] {
 		return c.fail()
 	}
-	*into = int64(gather(first, 8)*scalar.Pow10[size&7] + gather(second<<((56-8*size)&63)<<8, 8))
+	*into = int64(scalar.Gather(first, 8)*scalar.Pow10[size&7] + scalar.Gather(second<<((56-8*size)&63)<<8, 8))
 	return c.skip(8 + size)
 }
 
@@ -86,7 +86,7 @@ func (c Cursor) Float(into *float64) Cursor {
 		return c.fail()
 	}
 	scale := size - 1 - firstMarked(point|after>>8|1<<63)
-	*into = float64(int64(gather(dropPoint(w, point), size))) / floatPow10[scale&7]
+	*into = float64(int64(scalar.Gather(dropPoint(w, point), size))) / floatPow10[scale&7]
 	return c.skip(size)
 }
 

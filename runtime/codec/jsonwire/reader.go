@@ -48,10 +48,13 @@ func (r *Reader) Begin(data []byte) int {
 		r.text = *(*string)(unsafe.Pointer(&data))
 		return 0
 	}
-	return r.beginUnusual(data)
+	return r.beginUnusual(data, true)
 }
 
-func (r *Reader) beginUnusual(data []byte) int {
+// BeginValue is Begin for a value of any type.
+func (r *Reader) BeginValue(data []byte) int { return r.beginUnusual(data, false) }
+
+func (r *Reader) beginUnusual(data []byte, isObject bool) int {
 	if r.text = borrow(data); len(data) > connector.MaxRecordBytes {
 		r.text, r.err = r.text[:0], connector.ErrTooLarge
 		return 0
@@ -59,7 +62,7 @@ func (r *Reader) beginUnusual(data []byte) int {
 		r.text = r.padded(r.text)
 	}
 	i := r.skipSpace(0)
-	if r.at(i) != '{' {
+	if isObject && r.at(i) != '{' {
 		r.mismatch(i, "a JSON object")
 	} else if strings.Count(r.text, "{")+strings.Count(r.text, "[") > maxDepth {
 		r.Skip(i) // checks the depth once, so that decoders need not count it

@@ -197,5 +197,14 @@ func shift(s string, places int) (n fixedPoint, ok bool) {
 	return n, true
 }
 
+// Gather returns the value of the first n digits of w, for n from 1 to 8. Each is a byte from 0 to 9, the first lowest.
+// Every step joins neighbouring groups of digits.
+func Gather(w uint64, n int) uint64 {
+	w <<= -8 * n & 63
+	w = w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return w * (10000<<32 + 1) >> 32
+}
+
 // Pow10 holds the powers of ten that fit in a uint64.
 var Pow10 = [20]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}

@@ -25,7 +25,7 @@ func ParseTime(s, layout string, zone *time.Location) (time.Time, error) {
 	if layout != "" {
 		return parseLayout(s, layout, zone)
 	}
-	if t, ok := parseISO(s, zone); ok {
+	if t, ok := ParseISO(s, zone); ok {
 		return t, nil
 	}
 	// Go, and so encoding/json, takes a little more than the RFC, such as an hour of one digit.
@@ -50,7 +50,8 @@ func parseLayout(s, layout string, zone *time.Location) (time.Time, error) {
 	return t, nil
 }
 
-func parseISO(s string, zone *time.Location) (time.Time, bool) {
+// ParseISO parses RFC 3339, also with a space for the T or with no offset. It never allocates an error.
+func ParseISO(s string, zone *time.Location) (time.Time, bool) {
 	const clockEnd = len("2006-01-02T15:04:05")
 	if len(s) < clockEnd || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' && s[10] != 't' || s[13] != ':' || s[16] != ':' {
 		return time.Time{}, false

@@ -13,7 +13,7 @@ import (
 )
 
 // A position's Detail is the version, 1 if it is inside a line, the byte offset, and a checksum of the bytes before that.
-// It is empty if the input cannot be read again, or the run keeps no state.
+// For CSV, its header follows. It is empty if the input cannot be read again, or the run keeps no state.
 const (
 	detailVersion = 1
 	detailBytes   = 2 + 8 + 8
@@ -50,7 +50,10 @@ func (r *reader) Position() connector.Position {
 		detail[1] = 1
 	}
 	detail = binary.LittleEndian.AppendUint64(detail, uint64(r.passed.size))
-	return connector.Position{Offset: r.line, Detail: binary.LittleEndian.AppendUint64(detail, r.passed.sum.Sum64())}
+	if detail = binary.LittleEndian.AppendUint64(detail, r.passed.sum.Sum64()); r.csv != nil {
+		detail = r.csv.Save(detail)
+	}
+	return connector.Position{Offset: r.line, Detail: detail}
 }
 
 // resume moves a new reader of file to a position, or leaves it at the start if that is lost and given up.
@@ -75,7 +78,7 @@ func (r *reader) skipTo(file *os.File, at connector.Position) (problem string, e
 	if r.passed == nil || len(at.Detail) == 0 {
 		return "a pipe or standard input cannot be read again", nil
 	}
-	if len(at.Detail) != detailBytes || at.Detail[0] != detailVersion {
+	if len(at.Detail) < detailBytes || at.Detail[0] != detailVersion {
 		return "", errVersion
 	}
 	size, sum := int64(binary.LittleEndian.Uint64(at.Detail[2:])), binary.LittleEndian.Uint64(at.Detail[10:])
@@ -86,6 +89,11 @@ func (r *reader) skipTo(file *os.File, at connector.Position) (problem string, e
 		return "", err
 	case r.passed.sum.Sum64() != sum:
 		return "the file now has other content than what was read", nil
+	}
+	if r.csv != nil {
+		if err := r.csv.Resume(at.Detail[detailBytes:]); err != nil {
+			return "", fmt.Errorf("cannot resume %s: %w", r.name, err)
+		}
 	}
 	r.line, r.skipping = at.Offset, at.Detail[1] == 1
 	return "", nil

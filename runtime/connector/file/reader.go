@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/streamgen/streamgen/runtime/codec/csvwire"
 	"github.com/streamgen/streamgen/runtime/connector"
 )
 
@@ -24,13 +25,22 @@ type reader struct {
 	skipping bool // the rest of a line that is too long
 	line     int64
 	gauge    gauge
+	csv      *csvwire.Framer // nil for a file of lines
 
 	passed    *passed // nil if reading will never resume
 	accounted int     // so much of buffer is in passed
 }
 
 func (r *reader) Poll(batch *connector.Batch) (connector.Status, error) {
-	for r.cut(batch); len(batch.Records) == 0; r.cut(batch) {
+	for {
+		if r.csv == nil {
+			r.cut(batch)
+		} else if err := r.cutCSV(batch); err != nil {
+			return 0, err
+		}
+		if len(batch.Records) > 0 {
+			break
+		}
 		if r.input == nil {
 			r.account()
 			r.buffer, r.start, r.accounted = nil, 0, 0
@@ -113,7 +123,7 @@ func (r *reader) checkStart(first *connector.Record) error {
 		return fmt.Errorf("%s is compressed; unpack it, or pipe it in with --in SOURCE=-", r.name)
 	}
 	first.Value = bytes.TrimPrefix(first.Value, []byte("\uFEFF"))
-	return nil
+	return r.checkNotCSV(first.Value)
 }
 
 func (r *reader) close() error {

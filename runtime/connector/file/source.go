@@ -71,7 +71,7 @@ func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Po
 			return nil, err
 		}
 	}
-	r := &reader{name: p.Name, input: f}
+	r := &reader{name: p.Name, input: f, csv: framerFor(s.env.Format)}
 	s.readers = append(s.readers, r)
 	info, err := f.Stat()
 	if err != nil {

@@ -1,0 +1,13 @@
+package connector
+
+// A CSVHeader is what the start of a CSV file says about its records. It is zero for records that come with none.
+type CSVHeader struct {
+	Line               string
+	Delimiter, Newline byte
+}
+
+// A HeadedFormat starts each output file with a header.
+type HeadedFormat interface {
+	Format
+	Header() []byte
+}
