@@ -8,8 +8,9 @@ import (
 // A backlog counts the events that a step has taken and works off at its own pace.
 // While it is full, all that feeds the step pauses. The step needs none of that to go on, so nothing deadlocks.
 type backlog struct {
-	size  atomic.Int64
-	limit int64
+	size   atomic.Int64
+	worked atomic.Int64 // off, in all
+	limit  int64
 }
 
 func (b *backlog) isFull() bool { return b.size.Load() > b.limit }
@@ -42,6 +43,7 @@ func (p *Port) gateInputs(b *backlog) {
 func (p *Port) AddBacklog(events int) {
 	b, run := &p.link.backlog, p.worker.run
 	if events < 0 {
+		b.worked.Add(int64(-events))
 		run.changed.Store(true) // even if nothing has been read
 	}
 	size := b.size.Add(int64(events))

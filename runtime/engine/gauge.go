@@ -122,6 +122,7 @@ func (o *Output[T]) takeTimed(row *T) error {
 	s.noteChunk(nil, 1)
 	o.sampleTaken(row, began)
 	o.noted++
+	w.publishCounts()
 	err := s.timed(1, func() error { return s.taker.Take(row, w.Time) })
 	if w.run.Clock.Now().Sub(began) < quickTake {
 		o.untimed = untimedTakes

@@ -61,6 +61,22 @@ func (r *Run) observe() {
 	r.view.Store(v)
 }
 
+// publishCounts keeps the counts of rows moving while a slow sink keeps the worker from being paused.
+func (w *Worker) publishCounts() {
+	for _, p := range w.ports {
+		p.madeSoFar.Store(p.made)
+	}
+	for _, f := range w.feeds {
+		q, unjudged := &f.source.quality, 0
+		if b := &w.batch; b.Record != nil && b.feed == f {
+			unjudged = max(b.index-1-len(b.notes), 0)
+		}
+		q.mu.Lock()
+		q.validSoFar.Store(max(q.validSoFar.Load(), q.Valid-q.validBefore+int64(unjudged)))
+		q.mu.Unlock()
+	}
+}
+
 func (r *Run) observeSource(s *source, now time.Time) sourceView {
 	q, settings := &s.quality, s.settings.Watermark
 	v := sourceView{Source: status.Source{
@@ -76,7 +92,7 @@ func (r *Run) observeSource(s *source, now time.Time) sourceView {
 		watermark = min(watermark, p.mark().W)
 		v.Partitions, v.readings = append(v.Partitions, p.observe()), append(v.readings, reading{p.reader, p.unreadSince()})
 	}
-	v.Watermark = timeOf(watermark)
+	v.Watermark, v.Loading = timeOf(watermark), s.Table && watermark != eventtime.Max
 	return v
 }
 
@@ -119,7 +135,8 @@ func (r *Run) observeStep(l *link) status.Step {
 			out.StateBytes, out.Entries, next = out.StateBytes+int64(m.Bytes), out.Entries+int64(m.Entries), min(next, m.Next)
 		}
 		watermark = min(watermark, p.frontier.Mark.W)
-		out.Rows, out.Late, out.Failed = out.Rows+p.made, out.Late+p.late, out.Failed+p.failed
+		p.madeSoFar.Store(p.made)
+		out.Late, out.Failed = out.Late+p.late, out.Failed+p.failed
 		if p.late > 0 {
 			late.merge(&p.lateness)
 			out.LateSamples = p.lateSamples.merged(out.LateSamples)

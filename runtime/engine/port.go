@@ -28,6 +28,7 @@ type Port struct {
 	done     Progress
 
 	made, late, failed int64
+	madeSoFar          atomic.Int64 // made, as of when it was last published
 	lastFailure        error
 	lastFailed         eventtime.Stamp
 	lateSamples        samples

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 
 	"github.com/streamgen/streamgen/runtime/config"
 )
@@ -26,6 +27,8 @@ type quality struct {
 	samples     samples
 
 	validBefore, invalidBefore, blankBefore int64 // this run
+
+	validSoFar atomic.Int64 // of this run, at least; it is raised under mu
 }
 
 // A tally is stored, so that a restart does not forget what would stop the job.

@@ -45,8 +45,8 @@ func (s samples) merged(other samples) samples {
 }
 
 // CountLate counts the current row, which came too late: a watermark below closed would have let it in.
-// The event stands in for the record, if that is no longer at hand.
-func (p *Port) CountLate(closed eventtime.Time, event any) {
+// If its record is not at hand, the sample shows the row, which goes to STREAM.late and so to Tap next.
+func (p *Port) CountLate(closed eventtime.Time) {
 	w, stamp := p.worker, p.Row.Stamp
 	by := max(stamp.W.Since(closed), 0)
 	p.late++
@@ -59,15 +59,12 @@ func (p *Port) CountLate(closed eventtime.Time, event any) {
 	if from := w.run.partitionOf(stamp); from != nil {
 		where = from.locate(stamp.Seq)
 	}
-	var text []byte
+	p.lateSamples.add(now, where, fmt.Sprintf("its time is %s, and it came when the watermark was %s, %s too late", p.Row.Time, stamp.W, by), nil)
 	if b := &w.batch; b.Record != nil && b.raw.Events == nil {
-		text = b.Value
-	} else if b.Record != nil {
-		text = fmt.Appendf(nil, "%+v", b.raw.Events[b.index-1].Row)
-	} else if event != nil {
-		text = fmt.Appendf(nil, "%+v", event)
+		p.lateSamples[0].Text = excerpt(b.Value)
+	} else {
+		w.tapper.sample, w.tapper.wanted = &p.lateSamples[0], true
 	}
-	p.lateSamples.add(now, where, fmt.Sprintf("its time is %s, and it came when the watermark was %s, %s too late", p.Row.Time, stamp.W, by), text)
 }
 
 // lateness counts late events by the milliseconds that the bound fell short of them, in four buckets for each doubling.

@@ -24,6 +24,7 @@ func (r *Run) Status() status.Report {
 	}
 	for i, s := range r.sources {
 		out := v.sources[i].updated(s.input, now)
+		out.Rows = max(out.Rows, s.quality.validSoFar.Load())
 		out.Busy, out.Blocked = r.timesOf(s.node, spells)
 		report.Sources = append(report.Sources, out)
 		report.Bounded = report.Bounded && (r.Bounded || s.Table || s.settings.File != nil)
@@ -32,6 +33,10 @@ func (r *Run) Status() status.Report {
 		out := &report.Steps[i]
 		out.Inputs, out.LateSamples = own(out.Inputs), own(out.LateSamples)
 		out.Busy, out.Blocked = r.timesOf(l.node, spells)
+		out.Backlog, out.Worked = l.backlog.size.Load(), l.backlog.worked.Load()
+		for _, w := range r.workers {
+			out.Rows += w.ports[i].madeSoFar.Load()
+		}
 	}
 	for _, s := range r.sinks[:len(r.graph.Sinks)] {
 		report.Sinks = append(report.Sinks, s.status(now))

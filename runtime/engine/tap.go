@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/streamgen/streamgen/runtime/config/suggest"
+	"github.com/streamgen/streamgen/runtime/ops/status"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
 
@@ -22,8 +23,10 @@ type taps struct {
 	warned sync.Once
 }
 
-// A tapper gathers one worker's lines for --tap.
+// A tapper is shown one worker's rows, for --tap and for samples of late events.
 type tapper struct {
+	wanted   bool           // either is
+	sample   *status.Sample // the next row is its text
 	lines    []byte
 	encoders map[reflect.Type]Encoder[any] // those of sinks, so that a row looks as it does there
 }
@@ -33,13 +36,17 @@ func (w *Worker) Made() { w.firing.made++ }
 
 // Tap prints a row of a source or stream, if --tap names that.
 func (w *Worker) Tap(name string, row any) {
-	if w.tapper != nil {
+	if w.tapper.wanted {
 		w.tap(name, row)
 	}
 }
 
 func (w *Worker) tap(name string, row any) {
-	t, r := w.tapper, w.run
+	t, r := &w.tapper, w.run
+	if t.sample != nil {
+		t.sample.Text = excerpt(t.quote(row))
+		t.sample, t.wanted = nil, len(r.Tap) > 0
+	}
 	if w.Preview || w.Deleting || !slices.Contains(r.Tap, name) {
 		return
 	}
@@ -66,22 +73,26 @@ func (t *tapper) encode(row any) ([]byte, error) {
 	return json.Marshal(row)
 }
 
+func (t *tapper) quote(row any) []byte {
+	if text, err := t.encode(row); err == nil {
+		return text
+	}
+	return fmt.Appendf(nil, "%+v", row)
+}
+
 func lendEncoder[T any](w *Worker, encode Encoder[T]) {
-	if w.tapper != nil && encode != nil {
+	if encode != nil {
 		w.tapper.encoders[reflect.TypeFor[*T]()] = func(b []byte, row *any) ([]byte, error) { return encode(b, (*row).(*T)) }
 	}
 }
 
-func (r *Run) newTapper() *tapper {
-	if len(r.Tap) == 0 {
-		return nil
-	}
-	return &tapper{encoders: map[reflect.Type]Encoder[any]{}}
+func (r *Run) newTapper() tapper {
+	return tapper{wanted: len(r.Tap) > 0, encoders: map[reflect.Type]Encoder[any]{}}
 }
 
 func (w *Worker) flushTaps() {
-	t, r := w.tapper, w.run
-	if t == nil || len(t.lines) == 0 {
+	t, r := &w.tapper, w.run
+	if len(t.lines) == 0 {
 		return
 	}
 	defer w.begin(w.begin(activity{&r.taps.node, writing}))

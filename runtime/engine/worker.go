@@ -25,7 +25,7 @@ type Worker struct {
 	// Deleting is set while the row is one that leaves its table.
 	Deleting bool
 
-	tapper  *tapper // nil without --tap
+	tapper  tapper
 	run     *Run
 	index   int
 	feeds   []*feed // by source

@@ -58,7 +58,7 @@ func (l *Line) IsLate() bool {
 	if row.Stamp.W <= row.Time || row.Stamp.W < l.port.Due(row.Time) {
 		return false
 	}
-	l.port.CountLate(row.Time, nil)
+	l.port.CountLate(row.Time)
 	return true
 }
 

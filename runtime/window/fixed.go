@@ -112,7 +112,7 @@ func (h *head[A]) turn(key string) *A {
 		where = h.shape.place(t)
 	}
 	if w >= h.closes(where.lastEnd) {
-		h.port.CountLate(h.closes(where.lastEnd), nil)
+		h.port.CountLate(h.closes(where.lastEnd))
 		return nil
 	}
 	from, since := where.first.End, eventtime.Min

@@ -137,7 +137,7 @@ func (s *sessions[T, A]) Take(key state.Key, l *sessionList[A], event *T) (event
 	}
 	into := s.place(l, Bounds{row.Time, row.Time.Add(s.gap)}, w)
 	if into == nil {
-		s.port.CountLate(row.Time.Add(s.gap).Add(s.Lateness), event)
+		s.port.CountLate(row.Time.Add(s.gap).Add(s.Lateness))
 		s.funcs.Late(event)
 		return s.alarm(l)
 	}

@@ -114,6 +114,9 @@ func TestALookupThatHangsBlocksItsSource(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		r := s.Live.Status()
 		equal(t, []status.Seconds{3, 0, 0}, []status.Seconds{r.Sources[0].Blocked, r.Sources[1].Blocked, steps(s)["found"].Blocked})
+		if waiting := steps(s)["found"].Backlog; waiting < 30_000 || waiting > 50_000 {
+			t.Errorf("%d events wait", waiting)
+		}
 		equal(t, nil, s.Live.Close())
 	})
 }
@@ -126,5 +129,22 @@ func TestASlowGoSinkIsBusyAndBlocksItsStep(t *testing.T) {
 		s.Send(0, "a@100:1 b@100:1 c@100:1")
 		s.Wait(0)
 		equal(t, []status.Seconds{3, 3, 0}, []status.Seconds{s.Live.Status().Sinks[0].Busy, steps(s)["firsts"].Blocked, steps(s)["firsts"].Busy})
+	})
+}
+
+func TestCountsMoveWhileAGoSinkHoldsTheWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s *sim.Script
+		var counts [][2]int64
+		s = script(t, func(Event, time.Time) error {
+			time.Sleep(time.Second)
+			counts = append(counts, [2]int64{s.Live.Status().Sources[0].Rows, steps(s)["firsts"].Rows})
+			return nil
+		})
+		s.Whole, s.Job.Options.Clock = true, engine.SystemClock{}
+		s.Restart(1)
+		s.Send(0, "a@100:1 b@100:1 c@100:1")
+		s.Wait(0)
+		equal(t, [][2]int64{{3, 1}, {3, 2}, {3, 3}}, counts)
 	})
 }

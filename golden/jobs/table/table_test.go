@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/streamgen/streamgen/golden/internal/sim"
+	"github.com/streamgen/streamgen/runtime/ops/status"
 )
 
 type script struct{ *sim.Script }
@@ -57,6 +58,9 @@ func TestEventsWaitForTheWholeTable(t *testing.T) {
 		s.Restart(parallelism)
 		s.Wait(3 * time.Minute) // longer than idle_timeout
 		s.expect()
+		if sources := s.Live.Status().Sources; !slices.ContainsFunc(sources, func(s status.Source) bool { return s.Loading && s.Table }) {
+			t.Errorf("no table is loading: %+v", sources)
+		}
 		slow.Unreachable = false
 		slow.Wake()
 		s.expect(2000, 3)

@@ -32,6 +32,7 @@ interface JobNode {
 
 interface Source extends JobNode {
   table: boolean;
+  loading: boolean;
   proctime: boolean;
   bound: number;
   watermark?: string;
@@ -64,6 +65,8 @@ interface Step extends JobNode {
   entries: number;
   late: number;
   failed: number;
+  backlog: number;
+  worked: number;
   lateSamples: Sample[];
 }
 

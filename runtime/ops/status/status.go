@@ -85,6 +85,7 @@ const (
 type Source struct {
 	Node
 	Table       bool        `json:"table"`
+	Loading     bool        `json:"loading"` // it is a table that has yet to be read to its end
 	Proctime    bool        `json:"proctime"`
 	Bound       Seconds     `json:"bound"`       // negative if only Go code moves the watermark
 	IdleTimeout Seconds     `json:"idleTimeout"` // negative if it is off
@@ -158,6 +159,9 @@ type Step struct {
 	Entries    int64     `json:"entries"`    // the keys, accumulators or events that it holds
 	Late       int64     `json:"late"`
 	Failed     int64     `json:"failed"`
+	// Backlog is the events that wait for a lookup's calls, and Worked those that no longer do. One counts again for each 2 KiB.
+	Backlog int64 `json:"backlog"`
+	Worked  int64 `json:"worked"`
 	// Shortfall is how much larger a bound would have taken 99.9% of the late events.
 	Shortfall   Seconds  `json:"shortfall"`
 	LateSamples []Sample `json:"lateSamples"`
