@@ -112,11 +112,7 @@ func (d *diagnosis) checkBottleneck() {
 	}
 	for i := range d.Steps {
 		consider(&d.Steps[i].Node)
-		if s := &d.Steps[i]; s.Kind == "lookup" && s.Pressure == status.OK && slices.ContainsFunc(d.sourcesOf(&s.Node), func(s *status.Source) bool { return s.Pressure == status.High }) &&
-			!slices.ContainsFunc(d.found, func(f status.Finding) bool { return f.Code == "slow-sink" || f.Level == status.Problem }) {
-			d.add(status.Warning, "bottleneck", s.Name, fmt.Sprintf("Stream %s is the bottleneck: its calls give %s rows a second, and its input waits.", s.Name, status.Number(int64(s.Rate))),
-				"Raise the lookup's concurrency, or give it a cache.")
-		}
+		d.checkLookup(&d.Steps[i])
 	}
 	if len(d.workerLoads) == 0 || slices.Max(d.workerLoads) < 0.85 {
 		return
@@ -131,6 +127,22 @@ func (d *diagnosis) checkBottleneck() {
 	d.add(level, "bottleneck", busiest.Name, fmt.Sprintf("The job is short of CPU, and %s is the bottleneck: it takes %s of the workers' time.", busiest.Name, percent(busiest.Load)), advice)
 }
 
+func (d *diagnosis) checkLookup(s *status.Step) {
+	if s.Kind != "lookup" || s.Pressure != status.OK || slices.ContainsFunc(d.found, func(f status.Finding) bool { return holdsUpRows(f) && f.Code != "slow-lookup" }) {
+		return
+	}
+	if d.overdue[s.Name] || s.Backlog > 0 && slices.ContainsFunc(d.sourcesOf(&s.Node), func(s *status.Source) bool { return s.Pressure == status.High }) {
+		d.add(status.Warning, "slow-lookup", s.Name,
+			fmt.Sprintf("Stream %s is the bottleneck: its calls give %s a second, and it has %s to go.", s.Name, count(int64(s.Rate), "row"), count(s.Backlog, "event")),
+			"Raise the lookup's concurrency, or give it a cache.")
+	}
+}
+
+// holdsUpRows reports whether a finding delays rows whatever the watermark is.
+func holdsUpRows(f status.Finding) bool {
+	return slices.Contains([]string{"stuck", "sink-down", "slow-sink", "checkpoint", "slow-lookup"}, f.Code)
+}
+
 func (d *diagnosis) checkPartitions(s *status.Source) {
 	in := func(state status.PartitionState) (first status.Partition, names string) {
 		all := slices.DeleteFunc(slices.Clone(s.Partitions), func(p status.Partition) bool { return p.State != state })
@@ -143,7 +155,7 @@ func (d *diagnosis) checkPartitions(s *status.Source) {
 		return all[0], fmt.Sprintf("%s (and %d more)", all[0].Name, len(all)-1)
 	}
 	if p, names := in(status.Unreachable); names != "" {
-		d.add(status.Problem, "unreachable", s.Name, fmt.Sprintf("%s cannot be read, so no window closes: %s.", names, cmp.Or(p.Trouble, "its broker does not answer")),
+		d.add(status.Problem, "unreachable", s.Name, fmt.Sprintf("%s cannot be read%s: %s.", names, d.effectOfOutage(s), cmp.Or(p.Trouble, "its broker does not answer")),
 			"Check the brokers and the network. The job retries, and loses nothing.")
 	}
 	if p, names := in(status.Uncommitted); names != "" && d.At.Sub(p.SilentSince) >= patience {
@@ -153,6 +165,18 @@ func (d *diagnosis) checkPartitions(s *status.Source) {
 	if _, names := in(status.Paused); names != "" && !d.Bounded {
 		d.add(status.Note, "paused", s.Name, names+" is paused until slower partitions catch up.", "This bounds the job's memory. If it lasts, look at the partition with the lowest watermark.")
 	}
+}
+
+func (d *diagnosis) effectOfOutage(s *status.Source) string {
+	switch {
+	case s.Loading:
+		return ", so the table does not finish loading"
+	case s.Table:
+		return ", so joins miss the table's changes"
+	case !s.Proctime && slices.ContainsFunc(d.Steps, func(step status.Step) bool { return step.Windowed && slices.Contains(d.sourcesOf(&step.Node), s) }):
+		return ", so no window closes"
+	}
+	return ""
 }
 
 func (d *diagnosis) checkRecords(s *status.Source) {
@@ -216,33 +240,4 @@ func (d *diagnosis) checkSilence(s *status.Step) {
 	case p.State == status.CaughtUp && d.isSilent(p):
 		d.add(status.Warning, "silent-partition", h.source.Name, d.explain(h), "Check that its producer is running. If it is often this quiet, lower idle_timeout.")
 	}
-}
-
-func (d *diagnosis) checkLate(s *status.Step) {
-	if late, _ := d.lateShare(s); late > 0 {
-		d.add(status.Warning, "late", s.Name, d.describeLate(s), "A larger bound delays every result by as much. A window's lateness corrects its rows instead.")
-	}
-}
-
-// lateShare is over the last minute, and out of the events that the step's sources gave.
-func (d *diagnosis) lateShare(s *status.Step) (late int64, share float64) {
-	var events int64
-	for _, source := range d.sourcesOf(&s.Node) {
-		events += d.recent[&source.Node].rows
-	}
-	late = d.recent[&s.Node].bad
-	return late, float64(late) / float64(max(events, late, 1))
-}
-
-func (d *diagnosis) describeLate(s *status.Step) string {
-	late, share := d.lateShare(s)
-	text := fmt.Sprintf("%s came too late for %s in the last minute (%s).", count(late, "event"), s.Name, percent(share))
-	var bound status.Seconds
-	for _, source := range d.sourcesOf(&s.Node) {
-		bound = max(bound, source.Bound)
-	}
-	if s.Shortfall > 0 {
-		text += fmt.Sprintf(" A bound of %s would have taken 99.9%% of the late events so far; it is %s.", status.Length(roundUp((bound + s.Shortfall).Duration())), status.Length(bound.Duration()))
-	}
-	return text
 }

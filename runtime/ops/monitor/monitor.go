@@ -3,6 +3,7 @@ package monitor
 
 import (
 	"log/slog"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -62,6 +63,7 @@ type tally struct {
 	nodes        []counters // sources, steps, sinks
 	workers      []status.Seconds
 	lag          int64
+	arrived      []int64 // by step, in its backlog
 }
 
 type counters struct {
@@ -74,6 +76,7 @@ type trend struct {
 	recent      map[*status.Node]counters // over recentSpan
 	workerLoads []float64
 	lagGrowth   int64
+	overdue     map[string]bool // steps with an event that has been in their backlog for all of rateSpan
 }
 
 func nodesOf(r *status.Report) (nodes []*status.Node, now tally) {
@@ -89,6 +92,7 @@ func nodesOf(r *status.Report) (nodes []*status.Node, now tally) {
 	}
 	for i, s := range r.Steps {
 		add(&r.Steps[i].Node, s.Late)
+		now.arrived = append(now.arrived, s.Worked+s.Backlog)
 	}
 	for i := range r.Sinks {
 		add(&r.Sinks[i].Node, 0)
@@ -115,14 +119,18 @@ func (m *Monitor) measure(r *status.Report) (t trend) {
 		change, sharers, counted := now.nodes[i].minus(before.nodes[i]), float64(len(r.Workers)), seconds
 		if i >= len(nodes)-len(r.Sinks) {
 			sharers = 1
-		} else if !before.observed.IsZero() && now.observed.After(before.observed) { // these rows are counted only then
-			counted = now.observed.Sub(before.observed).Seconds()
+		} else if between := now.observed.Sub(before.observed).Seconds(); between > 0 && math.Abs(between-seconds) < 1 {
+			counted = between // these rows are counted only then, unless a slow sink keeps the workers from being looked at
 		}
 		n.Rate, n.Load = float64(change.rows)/counted, share(change.busy, seconds*sharers)
 		n.Pressure, t.recent[n] = grade(share(change.blocked, seconds)), now.nodes[i].minus(recent.nodes[i])
 	}
 	for i, busy := range now.workers {
 		t.workerLoads = append(t.workerLoads, share(busy-before.workers[i], seconds))
+	}
+	t.overdue = map[string]bool{}
+	for i, arrived := range before.arrived {
+		t.overdue[r.Steps[i].Name] = r.Steps[i].Worked < arrived && seconds >= rateSpan.Seconds()
 	}
 	m.record(r, now)
 	return t

@@ -2,8 +2,10 @@ package monitor
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -100,8 +102,32 @@ func TestDiagnosis(t *testing.T) {
 			"bottleneck", "The job is short of CPU, and stats is the bottleneck: it takes 75% of the workers' time.",
 		},
 		"slow lookup": {
-			func(r parts) { r.Steps[0].Kind, r.source.Blocked = "lookup", 90 },
-			"bottleneck", "Stream stats is the bottleneck: its calls give 100 rows a second, and its input waits.",
+			func(r parts) { r.Steps[0].Kind, r.Steps[0].Backlog, r.source.Blocked = "lookup", 33000, 90 },
+			"slow-lookup", "Stream stats is the bottleneck: its calls give 100 rows a second, and it has 33,000 events to go.",
+		},
+		"calls in flight": {
+			func(r parts) { r.Steps[0] = status.Step{Node: status.Node{Name: "users", Kind: "lookup"}, Backlog: 2} },
+			"", "Events wait only for the calls of users.",
+		},
+		"table loading": {
+			func(r parts) { r.source.Table, r.source.Loading, r.p0.Lag, r.p1.Lag = true, true, 1000, 234 },
+			"", "Streams that join table orders wait until it is read to its end; it has 1,234 records to go.",
+		},
+		"table unreachable": {
+			func(r parts) { r.source.Table, r.p0.State, r.p0.Trouble = true, status.Unreachable, "refused" },
+			"unreachable", "p0 cannot be read, so joins miss the table's changes: refused.",
+		},
+		"unreachable with no window": {func(r parts) { r.Steps, r.p0.State, r.p0.Trouble = nil, status.Unreachable, "refused" }, "unreachable", "p0 cannot be read: refused."},
+		"late beside a table": {
+			func(r parts) {
+				r.Sources = append(r.Sources, status.Source{Node: status.Node{Name: "rates", Rows: 1e6}, Table: true, Bound: 600})
+				r.Steps[0].Inputs, r.Steps[0].Late, r.Steps[0].Shortfall = []string{"orders", "rates"}, 50, 5
+			},
+			"late", "50 events came too late for stats in the last minute (0.5%). A bound of 15s would have taken 99.9% of the late events so far; it is 10s.",
+		},
+		"late with no bound": {
+			func(r parts) { r.source.Bound, r.Steps[0].Late, r.Steps[0].Shortfall = -1, 50, 5 },
+			"late", "50 events came too late for stats in the last minute (0.5%).",
 		},
 		"stuck": {func(r parts) { r.Workers[1] = status.Worker{StuckIn: "stats", StuckSince: at(10)} }, "stuck", "A worker has not returned from stats for 1m30s, which holds up the whole job."},
 		"zone":  {func(r parts) { *r.source.Skew = 8*3600 - 3 }, "skew", "Event times in orders are 8h ahead of their records' timestamps, which looks like a time zone."},
@@ -111,7 +137,7 @@ func TestDiagnosis(t *testing.T) {
 			func(r parts) { r.Steps[0].Late, r.Steps[0].Shortfall = 50, 31.2 },
 			"late", "50 events came too late for stats in the last minute (0.5%). A bound of 42s would have taken 99.9% of the late events so far; it is 10s.",
 		},
-		"invalid": {func(r parts) { r.source.Invalid = 1 }, "invalid", "1 record of orders in the last minute could not be used (0%)."},
+		"invalid": {func(r parts) { r.source.Invalid = 1 }, "invalid", "1 record of orders in the last minute could not be used (under 0.1%)."},
 		"checkpoint": {
 			func(r parts) { r.Checkpoints.Failing = 2 },
 			"checkpoint", "The checkpoint has timed out 2 times after 1m each, so rows for databases and Kafka wait; past 5 the job stops.",
@@ -135,6 +161,34 @@ func TestDiagnosis(t *testing.T) {
 				t.Errorf("the runbook lacks %s", c.code)
 			}
 		})
+	}
+}
+
+func TestALookupIsSlowOnceEventsWaitForItThoughItsInputDoesNot(t *testing.T) {
+	for wait, want := range map[int64]string{
+		1: "The window of stats that ends at 10:01:00 UTC waits for p1 (and 1 more) to get an event from 10:01:10 UTC or later.",
+		6: "Stream stats is the bottleneck: its calls give 100 rows a second, and it has 600 events to go.",
+	} {
+		m := New("j", start, defaults(t, nil), quiet())
+		for second := 1; second < 20; second++ {
+			r := healthy(second)
+			s := &r.Steps[0]
+			s.Kind, s.Worked, s.Backlog = "lookup", s.Rows, 100*wait
+			m.Observe(r)
+		}
+		if diff := cmp.Diff(want, m.Report().Summary); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestTheSummaryNamesWhatHoldsUpRowsBeforeAllElse(t *testing.T) {
+	for _, phase := range []status.Phase{status.Running, status.Stopping} {
+		m, r := New("j", start, defaults(t, nil), quiet()), healthy(100)
+		r.Phase, *r.Sources[0].Skew, r.Sinks[0].Busy, r.Sources[0].Blocked = phase, 3600, 99, 70
+		if m.Observe(r); !strings.HasPrefix(m.Report().Summary, "Sink db is the bottleneck") {
+			t.Errorf("%s: %s", phase, m.Report().Summary)
+		}
 	}
 }
 
@@ -205,6 +259,17 @@ func TestEachAlertIsSentOnceAsItStartsAndOnceAsItEnds(t *testing.T) {
 				t.Errorf("%s %s: %s", name, limit, diff)
 			}
 		}
+	}
+}
+
+func TestAWebhooksHostStaysSecret(t *testing.T) {
+	h := webhook{url: "https://s3cret.example/hook", client: http.Client{Transport: &http.Transport{
+		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			return nil, &net.DNSError{Name: "s3cret.example", Err: "no such host"}
+		},
+	}}}
+	if _, err := h.post(t.Context(), notice{}); err == nil || err.Error() != "lookup HOST: no such host" {
+		t.Error(err)
 	}
 }
 

@@ -65,13 +65,17 @@ func holdsLonger(p, other *status.Partition) bool {
 
 // summary is the one sentence. What stops the whole job comes before what a window waits for.
 func (d *diagnosis) summary() string {
+	obstacle := slices.IndexFunc(d.Findings, holdsUpRows)
+	table := slices.IndexFunc(d.Sources, func(s status.Source) bool { return s.Loading })
 	switch {
 	case d.Phase == status.Starting:
 		return "The job is restoring its state and connecting."
+	case obstacle >= 0:
+		return d.Findings[obstacle].Text
 	case d.Phase == status.Stopping:
 		return "The job is taking its last checkpoint and writing its last rows."
-	case len(d.Findings) > 0 && slices.Contains([]string{"stuck", "sink-down", "slow-sink", "checkpoint"}, d.Findings[0].Code):
-		return d.Findings[0].Text
+	case table >= 0:
+		return describeLoading(&d.Sources[table])
 	}
 	var next *hold
 	for i, s := range d.Steps {
@@ -79,6 +83,7 @@ func (d *diagnosis) summary() string {
 			next = &h
 		}
 	}
+	lookup := slices.IndexFunc(d.Steps, func(s status.Step) bool { return s.Backlog > 0 })
 	switch {
 	case next != nil:
 		return d.explain(*next)
@@ -86,10 +91,26 @@ func (d *diagnosis) summary() string {
 		return d.Findings[0].Text
 	case !slices.ContainsFunc(d.Sources, func(s status.Source) bool { return s.Rows > 0 && !s.Table }):
 		return "No valid event has been read yet."
+	case lookup >= 0:
+		return "Events wait only for the calls of " + d.Steps[lookup].Name + "."
 	case slices.ContainsFunc(d.Steps, func(s status.Step) bool { return s.Windowed }):
 		return "No window is open: every event so far has been written, filtered out or late."
 	}
 	return "Nothing waits for the watermark: rows are made as events come."
+}
+
+func describeLoading(table *status.Source) string {
+	text := "Streams that join table " + table.Name + " wait until it is read to its end"
+	var lag int64
+	for _, p := range table.Partitions {
+		if lag += max(p.Lag, 0); p.State == status.Unreachable {
+			return text + ", and " + p.Name + " cannot be reached."
+		}
+	}
+	if lag > 0 {
+		text += "; it has " + count(lag, "record") + " to go"
+	}
+	return text + "."
 }
 
 func (d *diagnosis) explain(h hold) string {

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -105,7 +106,8 @@ func (h *webhook) post(ctx context.Context, n notice) (mayPass bool, err error) 
 	request.Close = true
 	response, err := h.client.Do(request)
 	if err != nil {
-		return true, errors.Unwrap(err) // the outer error has the URL, which is a secret
+		// The URL is a secret, and some services put the key in its host. The outer error has all of it.
+		return true, errors.New(strings.ReplaceAll(errors.Unwrap(err).Error(), cmp.Or(request.URL.Hostname(), h.url), "HOST"))
 	}
 	_ = response.Body.Close()
 	if code := response.StatusCode; code/100 != 2 {

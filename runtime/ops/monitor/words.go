@@ -28,6 +28,9 @@ func count(n int64, noun string) string {
 }
 
 func percent(share float64) string {
+	if share > 0 && share < 0.001 {
+		return "under 0.1%"
+	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
 }
 
