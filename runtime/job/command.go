@@ -57,13 +57,16 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 	case *asJSON && command != "status":
 		err = errors.New("--json is for status; for the log, write --log-format json")
 	default:
-		j.logTo(stderr, *logFormat == "json")
-		switch err := commands[command](ctx); {
+		spool := j.logTo(stderr, *logFormat == "json")
+		defer spool.Flush(flushTime)
+		err := commands[command](ctx)
+		spool.Flush(flushTime) // so that the verdict comes last, and is not dropped
+		switch {
 		case err != nil && *logFormat == "json":
 			j.Options.Log.Error("the job has failed", "cause", err)
 			return 1
 		case err != nil:
-			_, _ = fmt.Fprintf(stderr, "%s: %v\n", j.Graph.Name, err)
+			_, _ = fmt.Fprintf(spool, "%s: %v\n", j.Graph.Name, err)
 			return 1
 		case command == "check":
 			_, _ = fmt.Fprintf(stdout, "%s: ok\n", j.Graph.Name)

@@ -43,7 +43,11 @@ func (j *Job) findAddress() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	written, _ := os.ReadFile(filepath.Join(cmp.Or(j.Options.State, j.defaultState(where)), addressFile)) // there is none unless it runs
+	written, err := os.ReadFile(filepath.Join(cmp.Or(j.Options.State, j.defaultState(where)), addressFile))
+	// Only a job with no state can be running without that file. Another job with this name may have the default address.
+	if err != nil && j.Options.State != "" && j.Options.HTTP == "" {
+		return "", fmt.Errorf("no job with the state in %s is serving: %w\nOne that ends serves only if it is given --http", j.Options.State, err)
+	}
 	address := cmp.Or(j.Options.HTTP, string(written), where.HTTP, defaultAddress)
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"time"
 
 	"golang.org/x/term"
 
@@ -17,18 +18,25 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// logTo sets up the log of a command, unless the application has given its own.
-func (j *Job) logTo(stderr io.Writer, asJSON bool) {
+// flushTime is how long a command that has ended waits for standard error to take the rest.
+const flushTime = 5 * time.Second
+
+// logTo sets up the log of a command, unless the application has given its own. It returns what to use for stderr.
+func (j *Job) logTo(stderr io.Writer, asJSON bool) *console.Spool {
+	spool := console.NewSpool(stderr, func(lines int) {
+		j.Options.Log.Warn("standard error was not read for a while, so lines were dropped", "dropped", lines)
+	})
 	switch {
 	case j.Options.Log != nil:
 	case asJSON:
-		j.Options.Log = slog.New(slog.NewJSONHandler(stderr, nil)).With("job", j.Graph.Name)
+		j.Options.Log = slog.New(console.JSONHandler(spool)).With("job", j.Graph.Name)
 	case isTerminal(stderr):
-		j.progress = &console.Progress{Terminal: stderr}
+		j.progress = &console.Progress{Terminal: spool}
 		j.Options.Log = slog.New(slog.NewTextHandler(j.progress, nil))
 	default:
-		j.Options.Log = slog.New(slog.NewTextHandler(stderr, nil))
+		j.Options.Log = slog.New(slog.NewTextHandler(spool, nil))
 	}
+	return spool
 }
 
 // printsToTerminal reports whether rows would run into a progress bar.

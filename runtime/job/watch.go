@@ -32,6 +32,8 @@ type watch struct {
 	started time.Time
 	server  *http.Server
 	address string
+
+	addressPath string // once that is written
 }
 
 // watch starts the monitor, and the server if the run has one.
@@ -46,7 +48,7 @@ func (j *Job) watch(c engine.Config) (*watch, error) {
 		return w, nil
 	}
 	w.address = listener.Addr().String()
-	w.server = server.New(server.Options{Report: w.Report, Loopback: listener.Addr().(*net.TCPAddr).IP.IsLoopback(), Token: c.Settings.HTTPToken})
+	w.server = server.New(server.Options{Report: w.report, Loopback: listener.Addr().(*net.TCPAddr).IP.IsLoopback(), Token: c.Settings.HTTPToken})
 	c.Log.Info("serving", "url", "http://"+w.address)
 	go func() {
 		if err := w.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -71,15 +73,39 @@ func (j *Job) listen(c engine.Config) (net.Listener, error) {
 	return listener, nil
 }
 
+// report is the monitor's, which has nothing to observe until the job is open.
+func (w *watch) report() status.Report {
+	r := w.Report()
+	if r.Phase == status.Starting {
+		r.At = w.config.Clock.Now()
+	}
+	return r
+}
+
+// open opens the job. It leaves the address in the state folder as soon as that is its own, since restoring may take long.
+func (w *watch) open(ctx context.Context) (*engine.Run, error) {
+	j, c := w.job, w.config
+	if err := j.openState(&c); err != nil {
+		return nil, err
+	}
+	if dir := j.stateDir(c); w.server != nil && dir != "" && j.Options.Store == nil {
+		w.addressPath = filepath.Join(dir, addressFile)
+		if err := os.WriteFile(w.addressPath, []byte(w.address), 0o600); err != nil {
+			return nil, errors.Join(err, c.Store.Close())
+		}
+	}
+	return engine.Open(ctx, j.connected(c.Settings), c)
+}
+
+// withdraw removes the address. One that is left only leads to a closed port.
+func (w *watch) withdraw() {
+	if written, _ := os.ReadFile(w.addressPath); w.addressPath != "" && string(written) == w.address { // or the next run has the folder already
+		_ = os.Remove(w.addressPath)
+	}
+}
+
 // follow runs an open job, and observes it meanwhile.
 func (w *watch) follow(ctx context.Context, run *engine.Run) error {
-	if dir := w.job.stateDir(w.config); w.server != nil && dir != "" && w.job.Options.Store == nil { // only now is the folder its own
-		path := filepath.Join(dir, addressFile)
-		if err := os.WriteFile(path, []byte(w.address), 0o600); err != nil {
-			return err
-		}
-		defer func() { _ = os.Remove(path) }() // one that is left only leads to a closed port
-	}
 	w.observe(run, status.Running)
 	var observing sync.WaitGroup
 	ended := make(chan struct{})
@@ -114,6 +140,7 @@ func (w *watch) observe(run *engine.Run, phase status.Phase) {
 }
 
 func (w *watch) close() (err error) {
+	w.withdraw()
 	if w.job.progress != nil {
 		w.job.progress.Clear()
 	}

@@ -1,13 +1,16 @@
 package console
 
 import (
+	"io"
 	"log/slog"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/ops/status"
 )
 
@@ -50,9 +53,40 @@ func TestTheBarStaysBelowTheLog(t *testing.T) {
 	p.Show(report())
 	_, _ = p.Write([]byte("a line\n"))
 	p.Finish(report())
-	const bar = "████░░░░░░░░░░░░  25%  5,000 events, 2,500/s, 6s left"
+	const bar = wrapOff + "████░░░░░░░░░░░░  25%  5,000 events, 2,500/s, 6s left" + wrapOn
 	want := bar + clearLine + "a line\n" + bar + clearLine + "j: read 5,000 events in 2s (2,500/s), wrote 7 rows; 0 late, 1 invalid\n"
 	if diff := cmp.Diff(want, screen.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestASpoolWaitsForNoReaderAndCountsWhatItDrops(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const lines = 5000
+		line, dropped := strings.Repeat("x", 1023)+"\n", 0
+		in, out := io.Pipe()
+		s := NewSpool(out, func(n int) { dropped += n })
+		for range lines {
+			_, _ = io.WriteString(s, line)
+		}
+		s.Flush(time.Minute) // it gives up
+		go func() { s.Flush(time.Minute); _ = out.Close() }()
+		got, _ := io.ReadAll(in)
+		if string(got) != strings.Repeat(line, lines-dropped) || len(got) < spoolBytes || len(got) > 2*spoolBytes {
+			t.Errorf("%d bytes are written, and %d lines dropped", len(got), dropped)
+		}
+	})
+}
+
+func TestJSONSpellsTimesAndDurations(t *testing.T) {
+	var line strings.Builder
+	r := slog.NewRecord(start, slog.LevelInfo, "m", 0)
+	r.Add("after", time.Minute, "watermark", eventtime.FromTime(start), "n", 3, "cause", io.EOF)
+	if err := JSONHandler(&line).Handle(t.Context(), r); err != nil {
+		t.Fatal(err)
+	}
+	want := `{"time":"2026-01-01T10:00:00Z","level":"INFO","msg":"m","after":"1m0s","watermark":"2026-01-01T10:00:00Z","n":3,"cause":"EOF"}` + "\n"
+	if diff := cmp.Diff(want, line.String()); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -60,7 +60,11 @@ func describeGraph(r status.Report, line func(...string)) {
 		node(s.Node, status.Number(s.Invalid)+" invalid")
 	}
 	for _, s := range r.Steps {
-		node(s.Node, status.Number(s.Late)+" late, "+size(s.StateBytes)+" of state")
+		note := status.Number(s.Late) + " late, "
+		if s.Kind == "lookup" { // which calls nothing late
+			note = status.Number(s.Backlog) + " waiting, " + status.Number(s.Failed) + " failed, "
+		}
+		node(s.Node, note+size(s.StateBytes)+" of state")
 	}
 	for _, s := range r.Sinks {
 		if s.LastWrite.IsZero() {

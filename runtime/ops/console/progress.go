@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +19,11 @@ type Progress struct {
 	bar string
 }
 
-const clearLine = "\r\x1b[K"
+const (
+	clearLine = "\r\x1b[K"
+	// A bar that wraps cannot be redrawn, so a narrow terminal is made to cut it.
+	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
+)
 
 func (p *Progress) Write(text []byte) (int, error) {
 	p.mu.Lock()
@@ -31,7 +36,7 @@ func (p *Progress) Write(text []byte) (int, error) {
 }
 
 // Show redraws the bar.
-func (p *Progress) Show(r status.Report) { p.replace("", bar(r)) }
+func (p *Progress) Show(r status.Report) { p.replace("", wrapOff+bar(r)+wrapOn) }
 
 // Clear removes the bar.
 func (p *Progress) Clear() { p.replace("", "") }
@@ -78,7 +83,7 @@ func total(r status.Report) totals {
 
 func (t totals) rate() string { return status.Number(int64(float64(t.events) / t.elapsed.Seconds())) }
 
-// bar is under 80 columns, since one that wraps cannot be redrawn.
+// bar is under 80 columns.
 func bar(r status.Report) string {
 	const width = 16
 	t := total(r)
@@ -87,7 +92,7 @@ func bar(r status.Report) string {
 		return counts
 	}
 	full, left := int(t.done*width), time.Duration(float64(t.elapsed)*(1-t.done)/t.done)
-	return fmt.Sprintf("%s%s %3.0f%%  %s, %s left", strings.Repeat("█", full), strings.Repeat("░", width-full), 100*t.done, counts, status.Length(left.Round(time.Second)))
+	return fmt.Sprintf("%s%s %3.0f%%  %s, %s left", strings.Repeat("█", full), strings.Repeat("░", width-full), math.Floor(100*t.done), counts, status.Length(left.Round(time.Second)))
 }
 
 func summary(r status.Report) string {
