@@ -8,6 +8,10 @@ type KafkaSource struct {
 	Topics  []string `config:"topic,required"`
 	Group   string   `config:"group"` // empty means the job's name
 	Start   Start    `config:"start"`
+	// The next three are for Avro and Protobuf.
+	Registry *Registry   `config:"registry"`
+	Schema   *SchemaFile `config:"schema"`
+	JSON     bool        `config:"json"` // the records are JSON in this run, whatever the format
 	KafkaSecurity
 }
 
@@ -27,10 +31,25 @@ func parseStart(text string) (any, bool) {
 
 // KafkaSink names the topic to write.
 type KafkaSink struct {
-	Brokers  []string `config:"brokers,required"`
-	Topic    string   `config:"topic,required"`
-	Delivery string   `config:"delivery" default:"exactly-once" oneof:"exactly-once,at-least-once"`
+	Brokers  []string  `config:"brokers,required"`
+	Topic    string    `config:"topic,required"`
+	Delivery string    `config:"delivery" default:"exactly-once" oneof:"exactly-once,at-least-once"`
+	Registry *Registry `config:"registry"`
 	KafkaSecurity
+}
+
+// Registry says how to reach a Confluent-compatible schema registry.
+type Registry struct {
+	URL      string `config:"url,short,required"`
+	Username string `config:"username"`
+	Password Secret `config:"password"`
+	TLS      *TLS   `config:"tls"`
+}
+
+// SchemaFile names the schema that bare records were written with.
+type SchemaFile struct {
+	Path    string `config:"path,short,required"`
+	Message string `config:"message"`
 }
 
 // KafkaSecurity says how connections to the brokers are protected.

@@ -78,7 +78,6 @@ func (r *Run) env(name string) connector.Env {
 
 func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error) {
 	env := r.env(s.Name)
-	env.Format = s.Format
 	saved, ok := m.Sources[s.Name]
 	if env.Resumed = ok; !ok {
 		if saved.Latest, saved.Incomplete = eventtime.Min, eventtime.Min; m.Ended {
@@ -94,6 +93,12 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 	s.latest = saved.Latest
 	s.incomplete.Store(int64(saved.Incomplete))
 	s.quality.resume(saved.Tally, s.Watched)
+	if format, ok := s.Format.(connector.Schemed); ok {
+		if s.Format, err = format.OpenSource(ctx, s.settings, env); err != nil {
+			return err
+		}
+	}
+	env.Format = s.Format
 	input, err := s.Open(ctx, s.settings, env)
 	if err != nil {
 		return err
@@ -115,7 +120,14 @@ func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
 
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
-	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Resume: resume}
+	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, PathFields: def.PathFields, Resume: resume}
+	if format, ok := def.Format.(connector.Schemed); ok {
+		opened, err := format.OpenSink(ctx, settings, env.Env)
+		if err != nil {
+			return err
+		}
+		def.Format = opened
+	}
 	env.Format = def.Format
 	if format, ok := def.Format.(connector.HeadedFormat); ok {
 		env.Header = format.Header()

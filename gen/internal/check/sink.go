@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/streamgen/streamgen/gen/internal/modelgen"
 	"github.com/streamgen/streamgen/gen/internal/rowgen"
 	"github.com/streamgen/streamgen/gen/internal/shape"
 	"github.com/streamgen/streamgen/spec"
@@ -17,6 +18,8 @@ type Sink struct {
 	Spec *spec.Sink
 	From *Feed
 	Key  []*shape.Field // the fields that identify a row there, if any must
+
+	PathFields []*PathField
 }
 
 // IsDatabase reports whether the sink holds one row for each key, in columns.
@@ -46,9 +49,13 @@ func (c *checker) sink(def *spec.Sink) {
 	}
 	defer func() { s.From.Sinks = append(s.From.Sinks, s) }()
 	before := len(*c.mistakes)
+	if c.schemed(def.Name, def.Format, def.Connector, s.From.Type, false); s.From.Mixed != nil && modelgen.Handles(def.Format.Value) {
+		c.report(def.From, c.mixes(s.From), "write it as JSON, since a schema describes one type")
+	}
 	if c.onWire(s.From); s.From.Type == nil || def.Broken || len(*c.mistakes) > before {
 		return
 	}
+	c.filePath(s)
 	fields := c.job.Shapes.Of(s.From.Type).Fields
 	if s.IsDatabase() {
 		fields = rowgen.Columns(c.job.Shapes.Of(s.From.Type))

@@ -35,6 +35,7 @@ func HasMain(pkg *types.Package) bool {
 
 type emitter struct {
 	*plan.Plan
+	file  *jen.File
 	names *names.Namer
 	json  *jsongen.Generator
 	csv   *csvgen.Generator
@@ -59,7 +60,7 @@ func File(p *plan.Plan) ([]byte, error) {
 	file.HeaderComment(Header)
 	n := names.New(file, p.Package, append(declaredInExprs(p), Constructor(p.Spec.Name.Value), JobType(p.Spec.Name.Value), "main", "init")...)
 	e := &emitter{
-		Plan: p, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
+		Plan: p, file: file, names: n, json: jsongen.New(file, n), bin: bingen.New(file, n, p.Package),
 		worker: n.Global(identifier(p.Spec.Name.Value) + "Worker"), members: memberNamer(),
 		decls: jen.Null(), tapped: map[string]types.Type{}, decoders: map[string]string{}, inlets: map[*check.Stream]string{}, withs: map[*check.Stream]string{},
 	}

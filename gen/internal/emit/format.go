@@ -26,6 +26,8 @@ type decoding struct {
 // decoderFor picks a source's decoder by its format.
 func (e *emitter) decoderFor(s *check.Source, wire *shape.Type, needs shape.Needs) decoding {
 	switch s.Spec.Format.Value {
+	case "avro", "protobuf":
+		return e.schemedDecoder(s, wire, needs)
 	case "csv":
 		return e.csvDecoder(s, wire, needs)
 	case "debezium":
@@ -54,6 +56,8 @@ type encoding struct {
 // encoderFor picks a sink's value encoder by its format.
 func (e *emitter) encoderFor(s *check.Sink, wire *shape.Type) encoding {
 	switch s.Spec.Format.Value {
+	case "avro", "protobuf":
+		return e.schemedEncoder(s, wire)
 	case "csv":
 		return e.csvEncoder(s, wire)
 	default:

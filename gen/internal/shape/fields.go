@@ -91,7 +91,7 @@ func (s *Set) candidates(path []*types.Var, structs []types.Type) []candidate {
 		}
 		kind := kindOf(inner)
 		found = append(found, candidate{tagged: tagged, Field: &Field{
-			Path: path, Name: name, Column: column, Tag: tag, Hidden: hidden,
+			Path: path, Name: name, Column: column, Tag: tag, Tags: tags, Hidden: hidden,
 			OmitEmpty: slices.Contains(options[1:], "omitempty"),
 			OmitZero:  slices.Contains(options[1:], "omitzero"),
 			Quoted:    slices.Contains(options[1:], "string") && Bool <= kind && kind <= Number,

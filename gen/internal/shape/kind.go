@@ -82,6 +82,11 @@ func (t *Type) HasIsZero() bool {
 // MarshalsText reports whether t, or a pointer to it, is an encoding.TextMarshaler.
 func (t *Type) MarshalsText() bool { return t.Marshaler && marshals(t.Go, "MarshalText") }
 
+// IsText reports whether t has either of the methods by which a value becomes text and back.
+func (t *Type) IsText() bool {
+	return t.MarshalsText() || t.Unmarshaler && unmarshals(t.Go, "UnmarshalText")
+}
+
 var (
 	bytesType = types.NewSlice(types.Typ[types.Byte])
 	errorType = types.Universe.Lookup("error").Type()

@@ -52,6 +52,7 @@ type Field struct {
 	Column string       // in a database; "-" if it is left out
 	Type   *Type
 	Tag    Tag
+	Tags   reflect.StructTag // as written, for formats with a tag of their own
 
 	OmitEmpty, OmitZero bool
 	Quoted              bool // the json option "string" applies

@@ -148,14 +148,18 @@ func (s *sink) setAside() error {
 		if s.kept[r.index] {
 			continue
 		}
+		var row any = json.RawMessage(r.value)
+		if s.env.Format != nil {
+			row = r.value // in base64
+		}
 		var line bytes.Buffer
 		encoder := json.NewEncoder(&line)
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(struct {
-			Reason string          `json:"reason"`
-			Key    string          `json:"key,omitempty"`
-			Row    json.RawMessage `json:"row"`
-		}{r.cause.Error(), string(r.key), r.value}); err != nil {
+			Reason string `json:"reason"`
+			Key    string `json:"key,omitempty"`
+			Row    any    `json:"row"`
+		}{r.cause.Error(), string(r.key), row}); err != nil {
 			return client.Final(err)
 		}
 		if err := s.env.Skip(line.Bytes()); err != nil {

@@ -177,6 +177,9 @@ func (s *source) Read(ctx context.Context, p connector.Partition, at *connector.
 	r.err = s.halted
 	s.readers = append(s.readers, r)
 	s.reroute.Raise()
+	if format, ok := s.env.Format.(connector.Binary); ok {
+		return &gate{reader: r, format: format}, nil
+	}
 	return r, nil
 }
 

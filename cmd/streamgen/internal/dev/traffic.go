@@ -81,6 +81,7 @@ func (t *traffic) overrides() config.Overrides {
 		kafka := "sources." + f.source + ".kafka."
 		o.Set = append(o.Set, kafka+"brokers="+t.broker.ListenAddrs()[0], kafka+"topic="+f.target)
 		o.Set = append(o.Set, kafka+"tls=", kafka+"sasl=", kafka+"start=", kafka+"group=") // these are for the real cluster
+		o.Set = append(o.Set, kafka+"registry=", kafka+"schema=", kafka+"json=true")       // sample records need no schema
 	}
 	for _, f := range t.files {
 		o.In = append(o.In, f.source+"="+f.target)

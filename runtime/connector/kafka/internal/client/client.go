@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/runtime/internal/tlsconfig"
 )
 
 // versions are those that this package speaks. Kafka 2.8 has the lower of each pair.
@@ -59,7 +60,7 @@ type Client struct {
 
 // New returns a client that finds its cluster through the seeds. It does not connect yet.
 func New(seeds []string, clientID string, security config.KafkaSecurity) (*Client, error) {
-	encryption, err := tlsConfig(security.TLS)
+	encryption, err := tlsconfig.Load("kafka.tls", security.TLS)
 	if err != nil {
 		return nil, err
 	}
