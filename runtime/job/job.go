@@ -81,7 +81,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, watch.close()) }()
-	run, err := j.open(ctx, c)
+	run, err := watch.open(ctx)
 	if err != nil {
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			return nil
@@ -130,7 +130,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 	}
 	c.Settings.Parallelism = min(cmp.Or(o.Parallelism, c.Settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
 	c.Skip, err = j.skips()
-	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
+	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings), j.checkFormats(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
 }
 
 // ends reports whether the run's input does.
@@ -160,9 +160,7 @@ func (j *Job) connected(settings *config.Job) engine.Graph {
 		if sink := settings.Sinks[s.Name]; sink.Go != nil && s.Open == nil {
 			g.Sinks[i].Open = j.Handles().Sinks[s.Name].Open
 		} else if sink.File != nil || s.Open == nil {
-			if g.Sinks[i].Open = file.OpenSink; s.Open != nil {
-				g.Sinks[i].Format = nil // that was for the connector which --out replaces
-			}
+			g.Sinks[i].Open, g.Sinks[i].Format = file.OpenSink, fileFormat(s, sink)
 		}
 	}
 	return g
