@@ -52,6 +52,9 @@ func (c *checker) sink(def *spec.Sink) {
 	if c.schemed(def.Name, def.Format, def.Connector, s.From.Type, false); s.From.Mixed != nil && modelgen.Handles(def.Format.Value) {
 		c.report(def.From, c.mixes(s.From), "write it as JSON, since a schema describes one type")
 	}
+	if c.csvRow(def.Format, s.From.Type, false); s.From.Mixed != nil && def.Format.Value == "csv" {
+		c.report(def.From, c.mixes(s.From), "write it as JSON, since a header describes one type")
+	}
 	if c.onWire(s.From); s.From.Type == nil || def.Broken || len(*c.mistakes) > before {
 		return
 	}

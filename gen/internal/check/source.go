@@ -13,6 +13,7 @@ func (c *checker) source(s *Source) {
 	}
 	c.job.Shapes.CheckRecord(c.job.Shapes.Of(s.Out.Type))
 	c.schemed(s.Spec.Name, s.Spec.Format, s.Spec.Connector, s.Out.Type, true)
+	c.csvRow(s.Spec.Format, s.Out.Type, true)
 	if c.table(s); !s.IsTimed() || !s.Spec.Time.IsSet() {
 		return
 	}

@@ -100,7 +100,7 @@ func (t *traffic) prepare(settings *config.Job) error {
 		f.records = sample.New(t.Result, f.source, settings.Sources[f.source].Watermark.Bound)
 	}
 	for _, f := range t.files {
-		var lines []byte
+		lines := f.records.Header()
 		for _, at := range t.clock.History(time.Now()) {
 			lines = append(append(lines, f.records.At(at).Value...), '\n')
 		}
