@@ -72,6 +72,7 @@ type Sink struct {
 	From      Text
 	Key       []Text
 	Format    Text // not set for the default
+	Path      Text // of a file
 	Connector Text
 	Broken    bool // a key that shapes its code had a mistake
 }

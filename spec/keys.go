@@ -105,6 +105,7 @@ func (p *parser) sinks(j *Job, all entry) {
 		g := readStep(p, e, s, sinkRules, config.SinkKeys)
 		s.Connector, s.Broken = g.connector, g.broken
 		p.inferCSV(j, s, e)
+		s.Path = p.texts[config.Join(e.path, "file.path")]
 		j.Sinks = append(j.Sinks, s)
 	}
 }

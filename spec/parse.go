@@ -15,7 +15,7 @@ import (
 // The job is nil if the file is empty or is not YAML.
 // References between steps, types and expressions are left for the generator to check.
 func Parse(file string, data []byte) (*Job, diag.List) {
-	p := &parser{source: newSource(file, data), job: &Job{}, aliased: map[*yaml.Node]bool{}, steps: map[string]Text{}}
+	p := &parser{texts: map[string]Text{}, source: newSource(file, data), job: &Job{}, aliased: map[*yaml.Node]bool{}, steps: map[string]Text{}}
 	root := p.document()
 	if root == nil {
 		return nil, p.mistakes
@@ -28,6 +28,7 @@ func Parse(file string, data []byte) (*Job, diag.List) {
 }
 
 type parser struct {
+	texts     map[string]Text // of the settings, by path
 	source    *source
 	job       *Job
 	mistakes  diag.List

@@ -51,6 +51,7 @@ func (p *parser) setting(e entry, k *config.Key) {
 		} else if k.IsList() {
 			values = append(values, t.Value)
 		} else {
+			p.texts[e.path] = t
 			values = append(values, item.value.Value) // with any spaces that were quoted
 		}
 	}

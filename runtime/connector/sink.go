@@ -16,6 +16,8 @@ type SinkEnv struct {
 	Table Table
 	// Resume is what an Appender's Sync gave for the restored checkpoint, or nil.
 	Resume []byte
+	// PathFields are those that a Router may ask for, each as NAME or NAME:LAYOUT.
+	PathFields []string
 	// Header starts each file that an Appender writes. It is whole lines, or nil.
 	Header []byte
 	// Skip keeps a row that the store will never accept, as one line of JSON with its newline. It is nil unless on_error is skip.

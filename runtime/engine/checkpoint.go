@@ -44,6 +44,10 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	if err := r.eachWorker(func(w *Worker) { w.flushOutlets(); w.save() }); err != nil {
 		return nil, err
 	}
+	if err := r.tellHolders(func(h connector.Holder) error { return h.Prepare(r.Finished()) }); err != nil {
+		r.broken = err
+		return nil, err
+	}
 	r.rowsWait.Store(false)
 	r.changed.Store(false)
 	snap.deltas = append(snap.deltas, &r.delta)
@@ -135,7 +139,7 @@ func (snap *Snapshot) addSink(s *sink) {
 		for i, chunk := range s.outbox {
 			snap.run.delta.Add(checkpoint.Put, binary.BigEndian.AppendUint32(rowsKey(s.Name, snap.number), uint32(i)), chunk)
 		}
-		if s.unsynced {
+		if _, holds := s.appender.(connector.Holder); s.unsynced || holds {
 			snap.unsynced = append(snap.unsynced, s)
 		}
 	}
@@ -150,6 +154,9 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 			return fmt.Errorf("checkpoint %d: %w", snap.number, err)
 		}
 		r.ledger.stored(r.Clock.Now())
+		if err := r.tellHolders(connector.Holder.Committed); err != nil {
+			return err
+		}
 	}
 	for _, d := range snap.deltas {
 		d.Reset()

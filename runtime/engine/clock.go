@@ -55,6 +55,9 @@ func (r *Run) Tick() error {
 			w.wakeup.Raise()
 		}
 	}
+	if err := r.tickHolders(now); err != nil {
+		return err
+	}
 	r.reporter.warn(r, false)
 	defer r.observeIfDue(now)
 	return r.showOpenWindows(now)

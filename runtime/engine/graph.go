@@ -66,6 +66,8 @@ type Sink struct {
 	Name  string
 	Open  connector.OpenSink
 	Table connector.Table // if it is no file
+	// PathFields are the fields in the path of a file.
+	PathFields []string
 	// Format is nil for JSON, and if the sink's own connector has been swapped for another.
 	Format connector.Format
 	// Inputs are as for a Step.

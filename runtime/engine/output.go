@@ -18,11 +18,12 @@ type Encoder[T any] func(b []byte, row *T) ([]byte, error)
 // A Codec holds the forms of a row that its sink may need. Any sink may be swapped for a file, so there is always JSON.
 type Codec[T any] struct {
 	JSON    Encoder[T]
-	Value   Encoder[T] // in the sink's Format
-	Key     Encoder[T] // the key's columns
-	Columns Encoder[T] // for a database
-	KeyJSON Encoder[T] // the key's fields, if rows can be deleted
-	Deleted Encoder[T] // the line that deletes a row, in the sink's Format
+	Value   Encoder[T]                                // in the sink's Format
+	Key     Encoder[T]                                // the key's columns
+	Columns Encoder[T]                                // for a database
+	Field   func(row *T, name string) connector.Value // of those in a file's path
+	KeyJSON Encoder[T]                                // the key's fields, if rows can be deleted
+	Deleted Encoder[T]                                // the line that deletes a row, in the sink's Format
 }
 
 // An Output is one worker's way to a sink.
@@ -37,6 +38,7 @@ type outlet struct {
 	worker *Worker
 	sink   *sink
 	buffer []byte
+	routes routes
 	rows   int64
 	noted  int64 // so many of those are in the sink's gauge
 
@@ -100,6 +102,9 @@ func (o *Output[T]) Put(row *T) {
 	} else {
 		o.buffer = o.appendRow(o.buffer, row, o.codec.Value)
 	}
+	if o.sink.router != nil {
+		o.route(o.appendRoute(o.routes.bytes, row))
+	}
 	if w.showing {
 		o.show(row)
 	}
@@ -144,6 +149,9 @@ func (o *Output[T]) show(row *T) {
 	default:
 		return
 	}
+	if o.sink.router != nil {
+		w.scratch = o.withRoute(w.scratch, row)
+	}
 	w.shown = connector.AppendRow(w.shown, connector.Row{Key: o.sink.tag, Value: w.scratch})
 }
 
@@ -151,6 +159,8 @@ func (o *Output[T]) show(row *T) {
 func (o *outlet) remove(noted []byte) {
 	if taker := o.sink.taker; taker != nil {
 		fail(o.sink.blame(taker.Delete(noted, o.worker.Time)))
+	} else if o.sink.router != nil {
+		o.removeRouted(noted)
 	} else {
 		o.buffer = append(o.buffer, noted...)
 	}
@@ -177,7 +187,7 @@ func (o *outlet) flush() error {
 	rows := o.rows - o.noted
 	o.buffer, o.noted = o.buffer[:0], o.rows
 	defer o.worker.begin(o.worker.begin(activity{o.sink.node, writing}))
-	return o.sink.take(chunk, rows)
+	return o.sink.take(chunk, rows, &o.routes)
 }
 
 func (w *Worker) flushOutlets() {

@@ -23,6 +23,7 @@ type sink struct {
 	appender connector.Appender // one of these three is set
 	writer   connector.Writer
 	taker    connector.Taker
+	router   connector.Router // the appender, if it is one
 	traits   connector.Traits
 	skipped  connector.Appender // under on_error: skip, keeps what the writer never accepts
 	tag      []byte             // its name and the form of its rows, which --out may change between runs
@@ -52,6 +53,12 @@ func (r *Run) newSink(def Sink, output connector.Sink) *sink {
 		s.taker, s.traits, s.tag = output, output.Traits(), append(s.tag, "/go"...)
 	default:
 		s.appender = output.(connector.Appender)
+		if s.router, _ = output.(connector.Router); s.router != nil {
+			for _, f := range s.router.Fields() {
+				s.tag = fmt.Appendf(s.tag, "{%s:%s}", f.Name, f.Layout)
+			}
+			s.tag = append(s.tag, "/routed"...)
+		}
 	}
 	r.sinks = append(r.sinks, s)
 	return s
@@ -65,13 +72,13 @@ func (s *sink) blame(err error) error {
 }
 
 // take accepts encoded rows. It keeps the chunk if they are for a writer.
-func (s *sink) take(chunk []byte, rows int64) error {
+func (s *sink) take(chunk []byte, rows int64, routes *routes) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.noteChunk(chunk, rows)
 	if s.appender != nil {
 		s.unsynced = true
-		return s.blame(s.timed(1, func() error { return s.appender.Append(chunk) }))
+		return s.blame(s.timed(1, func() error { return s.write(chunk, routes) }))
 	}
 	s.run.outboxBytes.Add(int64(cap(chunk)))
 	if s.traits.Immediate {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/streamgen/streamgen/runtime/config"
@@ -14,7 +15,8 @@ import (
 // checkFiles refuses a run that would write over its own input or output, or split standard input between two sources.
 func checkFiles(settings *config.Job) error {
 	type use struct {
-		by, path string
+		by, path string         // the path is absolute, with slashes
+		others   *regexp.Regexp // what else a sink may write
 		info     os.FileInfo
 	}
 	var uses []use
@@ -30,13 +32,14 @@ func checkFiles(settings *config.Job) error {
 			}
 			stdin = name
 			info, _ := os.Stdin.Stat()
-			uses = append(uses, use{"source " + name, "", info})
+			uses = append(uses, use{by: "source " + name, info: info})
 			continue
 		}
 		paths, _ := file.Match(f.Path) // opening the source reports a failure
 		for _, path := range paths {
 			info, _ := os.Stat(path)
-			uses = append(uses, use{"source " + name, "", info})
+			path, _ = filepath.Abs(path)
+			uses = append(uses, use{by: "source " + name, path: filepath.ToSlash(path), info: info})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Sinks)) {
@@ -44,7 +47,7 @@ func checkFiles(settings *config.Job) error {
 		if f == nil || f.Path == file.Standard {
 			continue
 		}
-		path, err := filepath.Abs(f.Path)
+		path, all, err := file.Outputs(f)
 		if err != nil {
 			return err
 		}
@@ -53,11 +56,11 @@ func checkFiles(settings *config.Job) error {
 			continue // such as /dev/null
 		}
 		for _, u := range uses {
-			if u.path == path || os.SameFile(u.info, info) {
+			if all.MatchString(u.path) || u.others != nil && u.others.MatchString(path) || u.path == path || os.SameFile(u.info, info) {
 				return fmt.Errorf("sink %s would write over %s, which %s uses; give the sink another path", name, f.Path, u.by)
 			}
 		}
-		uses = append(uses, use{"sink " + name, path, info})
+		uses = append(uses, use{"sink " + name, path, all, info})
 	}
 	return nil
 }

@@ -26,6 +26,9 @@ func (e *emitter) put(s *check.Sink, t types.Type, row jen.Code) jen.Code {
 	if s.IsDatabase() {
 		forms = append(forms, keyed("Columns", jen.Id(e.rows.Encoder(name+" columns", wire, rowgen.Columns(wire)))))
 	}
+	if len(s.PathFields) > 0 {
+		forms = append(forms, keyed("Field", e.pathValues(s, t)))
+	}
 	if s.Deletes() {
 		key := *wire
 		key.Fields = s.Key
@@ -48,6 +51,9 @@ func (e *emitter) sinkDef(s *check.Sink) jen.Code {
 		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key)))
 	} else if s.IsStore() && len(s.Key) > 0 {
 		def = append(def, keyed("Table", e.rows.Table(s.Key, s.Key)))
+	}
+	if len(s.PathFields) > 0 {
+		def = append(def, keyed("PathFields", pathFields(s)))
 	}
 	return jen.Values(def...)
 }

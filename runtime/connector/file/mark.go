@@ -66,6 +66,9 @@ func resumeAt(path string, env connector.SinkEnv) (end mark, ours bool, err erro
 		return end, false, fmt.Errorf("%s %s, so rows that the job has written would be lost. Put the file back, or go on without them with --reset %s",
 			path, problem, env.Name)
 	}
+	if compressionOf(path) != nil { // it has no last whole line to go on from
+		return start, false, nil
+	}
 	env.Log.Warn("going on from the output file's last whole line, because it "+problem, "file", path)
 	end, err = lastWholeLine(start.path)
 	return end, true, err

@@ -60,7 +60,7 @@ func openOutput(path string, env connector.SinkEnv) (connector.Sink, error) {
 		return nil, err
 	}
 	o.dirty.Store(true)
-	return o, nil
+	return begin(o, path, end.size == 0, env.Header)
 }
 
 func openLocked(path string) (*os.File, error) {
@@ -73,10 +73,16 @@ func openLocked(path string) (*os.File, error) {
 	}
 	file.Close()
 	if errors.Is(err, filelock.ErrHeld) {
-		err = fmt.Errorf("%s is being written by a running job or another sink; name another file, as with --out SINK=PATH", path)
+		err = errBusy(path)
 	}
 	return nil, err
 }
+
+func errBusy(path string) error {
+	return fmt.Errorf("%s is being written by a running job or another sink; name another file, as with --out SINK=PATH", path)
+}
+
+func oldName(name string, n int) string { return fmt.Sprintf(".%s.old%d", name, n) }
 
 // setAside gives a file with content a hidden name, which patterns such as *.jsonl miss, and starts a new one.
 func (o *output) setAside(env connector.SinkEnv) error {
@@ -90,7 +96,7 @@ func (o *output) setAside(env connector.SinkEnv) error {
 	}
 	var hidden string
 	for n := 1; err == nil; n++ {
-		hidden = filepath.Join(filepath.Dir(target), fmt.Sprintf(".%s.old%d", filepath.Base(target), n))
+		hidden = filepath.Join(filepath.Dir(target), oldName(filepath.Base(target), n))
 		_, err = os.Lstat(hidden)
 	}
 	if err := errors.Join(o.file.Close(), os.Rename(target, hidden)); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/zeebo/xxh3"
 
@@ -57,7 +56,7 @@ func (r *reader) Position() connector.Position {
 }
 
 // resume moves a new reader of file to a position, or leaves it at the start if that is lost and given up.
-func (r *reader) resume(file *os.File, at connector.Position, env connector.Env) error {
+func (r *reader) resume(file rewinder, at connector.Position, env connector.Env) error {
 	problem, err := r.skipTo(file, at)
 	if err != nil || problem == "" {
 		return err
@@ -69,12 +68,12 @@ func (r *reader) resume(file *os.File, at connector.Position, env connector.Env)
 	env.Log.Warn("reading from the start, because "+problem, "file", r.name)
 	if r.passed != nil {
 		r.passed = new(passed)
-		_, err = file.Seek(0, io.SeekStart)
+		err = file.rewind()
 	}
 	return err
 }
 
-func (r *reader) skipTo(file *os.File, at connector.Position) (problem string, err error) {
+func (r *reader) skipTo(file rewinder, at connector.Position) (problem string, err error) {
 	if r.passed == nil || len(at.Detail) == 0 {
 		return "a pipe or standard input cannot be read again", nil
 	}
@@ -86,7 +85,7 @@ func (r *reader) skipTo(file *os.File, at connector.Position) (problem string, e
 	case errors.Is(err, io.EOF):
 		return fmt.Sprintf("the file is now shorter than what was read (%d of %d bytes)", n, size), nil
 	case err != nil:
-		return "", err
+		return "", fmt.Errorf("reading %s: %w", r.name, err)
 	case r.passed.sum.Sum64() != sum:
 		return "the file now has other content than what was read", nil
 	}

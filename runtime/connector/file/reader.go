@@ -119,8 +119,8 @@ func (r *reader) checkStart(first *connector.Record) error {
 	if bytes.HasPrefix(first.Value, []byte("\xff\xfe")) || bytes.HasPrefix(first.Value, []byte("\xfe\xff")) {
 		return fmt.Errorf("%s is UTF-16 text; save it as UTF-8", r.name)
 	}
-	if bytes.HasPrefix(first.Value, []byte("\x1f\x8b")) {
-		return fmt.Errorf("%s is compressed; unpack it, or pipe it in with --in SOURCE=-", r.name)
+	if bytes.HasPrefix(first.Value, []byte("\x1f\x8b")) || bytes.HasPrefix(first.Value, []byte("\x28\xb5\x2f\xfd")) {
+		return fmt.Errorf("%s is compressed; unpack it, or give a file whose name ends in .gz or .zst", r.name)
 	}
 	first.Value = bytes.TrimPrefix(first.Value, []byte("\uFEFF"))
 	return r.checkNotCSV(first.Value)

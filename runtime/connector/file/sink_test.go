@@ -33,11 +33,11 @@ func appendTo(t *testing.T, path string, env connector.Env, resume []byte, lines
 	return position
 }
 
-type tree = map[string]string
+type contents = map[string]string
 
-func checkTree(t *testing.T, want tree) {
+func checkTree(t *testing.T, want contents) {
 	t.Helper()
-	got := tree{}
+	got := contents{}
 	must(t, fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -62,12 +62,12 @@ func TestRollsBackOrSetsAside(t *testing.T) {
 	absolute, err := filepath.Abs(path)
 	must(t, err)
 	appendTo(t, absolute, stateful, idle, "2\n")
-	checkTree(t, tree{path: "1\n2\n"})
+	checkTree(t, contents{path: "1\n2\n"})
 
 	appendTo(t, path, stateful, nil, "3\n")
 	appendTo(t, path, stateful, appendTo(t, "other", stateful, nil, "4\n"), "5\n")
 	appendTo(t, "other", connector.Env{}, nil, "replaced\n")
-	checkTree(t, tree{path: "5\n", "a/b/.out.old1": "1\n2\n", "a/b/.out.old2": "3\n", "other": "replaced\n"})
+	checkTree(t, contents{path: "5\n", "a/b/.out.old1": "1\n2\n", "a/b/.out.old2": "3\n", "other": "replaced\n"})
 }
 
 func TestChangedOutput(t *testing.T) {
@@ -75,12 +75,12 @@ func TestChangedOutput(t *testing.T) {
 	reset, dry := stateful, stateful
 	reset.Reset, dry.DryRun = true, true
 	for refusal, c := range map[string]struct {
-		before     tree
+		before     contents
 		afterReset string
 	}{
-		"missing":       {tree{}, "new\n"},
-		"shorter":       {tree{"out": "one\ntw"}, "one\nnew\n"},
-		"other content": {tree{"out": "uno\ndos\ntres\n" + long}, "uno\ndos\ntres\nnew\n"},
+		"missing":       {contents{}, "new\n"},
+		"shorter":       {contents{"out": "one\ntw"}, "one\nnew\n"},
+		"other content": {contents{"out": "uno\ndos\ntres\n" + long}, "uno\ndos\ntres\nnew\n"},
 	} {
 		t.Chdir(t.TempDir())
 		position := appendTo(t, "out", stateful, nil, "one\ntwo\n")
@@ -96,7 +96,7 @@ func TestChangedOutput(t *testing.T) {
 		position = appendTo(t, "out", reset, position, "")
 		appendTo(t, "out", reset, position, "undone\n") // a reset that is left in place changes nothing
 		appendTo(t, "out", reset, position, "new\n")
-		checkTree(t, tree{"out": c.afterReset})
+		checkTree(t, contents{"out": c.afterReset})
 	}
 }
 
@@ -115,7 +115,7 @@ func TestOthersLeaveAnOpenFileAlone(t *testing.T) {
 		appendTo(t, "out", env, start, "")
 		appendTo(t, "new/out", env, nil, "")
 	}
-	checkTree(t, tree{"out": "live\n"})
+	checkTree(t, contents{"out": "live\n"})
 	if _, err := os.Stat("new"); err == nil {
 		t.Error("a dry run made a folder")
 	}
@@ -136,5 +136,5 @@ func TestAsideStartsOnAFreshLine(t *testing.T) {
 		must(t, aside.Sync())
 		must(t, aside.Close())
 	}
-	checkTree(t, tree{"late.jsonl": "whole\ncu\nnext\nnext\n"})
+	checkTree(t, contents{"late.jsonl": "whole\ncu\nnext\nnext\n"})
 }

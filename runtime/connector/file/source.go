@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/s3"
 )
 
 // Standard is the path of standard input or output.
@@ -20,15 +23,28 @@ type source struct {
 	env     connector.Env
 	paths   []string
 	readers []*reader
+	crew    *crew
+	bucket  *s3.Bucket  // nil for local files
+	objects []s3.Object // by path
 }
 
 // OpenSource makes each file that the path matches a partition, numbered in name order.
-func OpenSource(_ context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
-	paths, err := Match(settings.File.Path)
-	return &source{env: env, paths: paths}, err
+func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (_ connector.Source, err error) {
+	const downloads = 16
+	s, crewSize := &source{env: env}, min(runtime.GOMAXPROCS(0), downloads)
+	if path := settings.File.Path; s3.IsURL(path) {
+		crewSize, err = downloads, s.list(ctx, path)
+	} else {
+		s.paths, err = Match(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.crew = newCrew(ctx, crewSize, len(s.paths))
+	return s, nil
 }
 
-// Match returns the files that a pattern names, in name order. There is at least one.
+// Match returns the local files that a pattern names, in name order. There is at least one.
 func Match(pattern string) ([]string, error) {
 	if info, err := os.Stat(pattern); pattern == Standard || err == nil && !info.IsDir() {
 		return []string{pattern}, nil // even if its name looks like a pattern
@@ -63,40 +79,78 @@ func (s *source) Partitions(context.Context) ([]connector.Partition, error) {
 
 const stdin = "standard input"
 
-func (s *source) Read(_ context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
-	f, path := os.Stdin, s.paths[p.Number]
-	if path != Standard {
-		var err error
-		if f, err = os.Open(path); err != nil {
-			return nil, err
-		}
-	}
-	r := &reader{name: p.Name, input: f, csv: framerFor(s.env.Format)}
+// bufferBudget is shared out among the buffers of a source's files.
+const bufferBudget = 32 << 20
+
+func (s *source) Read(ctx context.Context, p connector.Partition, at *connector.Position, wake func()) (connector.Reader, error) {
+	r := &reader{name: p.Name, csv: framerFor(s.env.Format), size: min(max(bufferBudget/len(s.paths), 2<<10), chunkBytes)}
 	s.readers = append(s.readers, r)
-	info, err := f.Stat()
+	if s.env.State != (connector.State{}) {
+		r.passed = new(passed)
+	}
+	if s.bucket != nil {
+		return s.readObject(ctx, r, s.objects[p.Number], at, wake)
+	}
+	path := s.paths[p.Number]
+	if path == Standard {
+		return r, s.readStream(r, os.Stdin, at, wake)
+	}
+	file, info, err := openInfo(path)
 	if err != nil {
 		return nil, err
 	}
-	if info.Mode().IsRegular() && path != Standard && s.env.State != (connector.State{}) {
-		r.passed = new(passed)
+	if !info.Mode().IsRegular() {
+		return r, s.readStream(r, file, at, wake)
 	}
-	if at != nil && at.Offset > 0 {
-		if err := r.resume(f, *at, s.env); err != nil {
-			return nil, err
-		}
+	if err := file.Close(); err != nil {
+		return nil, err
 	}
+	if compressionOf(path) != nil {
+		f := s.fetch(r, info.Size(), wake, func(*fetched, int64) (io.ReadCloser, error) { return reopen(path, info) })
+		return f, s.resume(r, patient{ctx, f.ahead}, at)
+	}
+	plain := &local{path: path, info: info, seat: newSeat(1, len(s.paths))}
+	r.input, r.size, r.gauge.size = plain, int(min(info.Size()+1, int64(r.size))), info.Size()
+	return r, s.resume(r, plain, at)
+}
+
+// readStream is for input that cannot be read again.
+func (s *source) readStream(r *reader, file *os.File, at *connector.Position, wake func()) error {
+	r.passed, r.input = nil, file
+	info, err := file.Stat()
+	if err == nil {
+		err = s.resume(r, nil, at)
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		r.gauge.size = info.Size()
+	} else {
+		r.input = newPipe(file, wake)
+	}
+	return nil
+}
+
+// A rewinder is a file's text, which can be read again.
+type rewinder interface {
+	io.Reader
+	rewind() error
+}
+
+func (s *source) resume(r *reader, text rewinder, at *connector.Position) error {
+	if at == nil || at.Offset == 0 {
+		return nil
+	}
+	err := r.resume(text, *at, s.env)
 	if r.passed != nil {
 		r.gauge.resumedAt = r.passed.size
 	}
-	if info.Mode().IsRegular() {
-		r.size, r.gauge.size = int(min(info.Size()+1, chunkBytes)), info.Size()
-	} else {
-		r.size, r.input = chunkBytes, newPipe(f, wake)
-	}
-	return r, nil
+	return err
 }
 
-func (s *source) Close() (err error) {
+func (s *source) Close() error {
+	err := s.crew.close()
 	for _, r := range s.readers {
 		err = errors.Join(err, r.close())
 	}
