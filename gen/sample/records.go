@@ -30,6 +30,7 @@ type Record struct {
 // Records invents the JSON records of one source. Equal calls give equal records.
 type Records struct {
 	source    gen.SourceInfo
+	format    string
 	timeExpr  string
 	disorder  time.Duration
 	mentioned map[string][]constant.Value
@@ -44,6 +45,7 @@ func New(job *gen.Result, source string, bound time.Duration) *Records {
 	i := slices.IndexFunc(job.Job.Sources, func(s *spec.Source) bool { return s.Name.Value == source })
 	return &Records{
 		source:    job.Sources[source],
+		format:    job.Job.Sources[i].Format.Value,
 		timeExpr:  job.Job.Sources[i].Time.Value,
 		disorder:  min(bound/2, maxDisorder),
 		mentioned: mentions(job.Job),
@@ -59,7 +61,7 @@ func (r *Records) At(at time.Time) Record {
 	if err != nil {
 		panic(err) // it holds only maps, lists, text and finite numbers
 	}
-	record := Record{Value: value, Headers: map[string][]byte{}}
+	record := Record{Value: r.asText(value), Headers: map[string][]byte{}}
 	for _, f := range r.source.Type.Fields {
 		switch f.Tag.Meta {
 		case "key":
