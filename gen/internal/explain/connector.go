@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/gen/internal/modelgen"
 	"github.com/streamgen/streamgen/gen/internal/shape"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/spec/diag"
@@ -28,6 +29,7 @@ func (w *writer) place(path, connector string) string {
 func (w *writer) source(s *check.Source) {
 	path := "sources." + s.Out.Name
 	w.heading("source", s.Out.Name, w.typeName(s.Out.Type)+" from "+w.place(path, s.Spec.Connector.Value))
+	w.schemas(path, s.Spec.Format.Value, "each record names its schema in the registry")
 	switch {
 	case len(s.Table) > 0:
 		w.fact("table", "the current rows by "+list(s.Table, check.Path.String)+", read to the end before any event is joined")
@@ -43,6 +45,17 @@ func (w *writer) source(s *check.Source) {
 	}
 	w.aside("invalid", s.Invalid)
 	w.fused(s.Out, s.Invalid)
+}
+
+// schemas says where the schemas of Avro or Protobuf records come from.
+func (w *writer) schemas(path, format, registered string) {
+	switch {
+	case !modelgen.Handles(format):
+	case w.setting(path+".kafka.registry.url") != "":
+		w.fact("schema", format+"; "+registered)
+	default:
+		w.fact("schema", format+"; bare records, by "+cmp.Or(w.setting(path+".kafka.schema.path"), "the struct's own schema"))
+	}
 }
 
 // options lists the settings of a group that the spec gives.
@@ -61,6 +74,7 @@ func (w *writer) sink(s *check.Sink) {
 	path := "sinks." + s.Spec.Name.Value
 	w.heading("sink", s.Spec.Name.Value, w.place(path, s.Spec.Connector.Value))
 	w.fact("from", s.From.Name)
+	w.schemas(path, s.Spec.Format.Value, "the struct's schema is registered as "+w.setting(path+".kafka.topic")+"-value")
 	w.fact("key", cmp.Or(list(s.Key, func(f *shape.Field) string {
 		if s.IsDatabase() {
 			return f.Column

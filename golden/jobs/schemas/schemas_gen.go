@@ -3,6 +3,7 @@
 package schemas
 
 import (
+	"github.com/DataDog/sketches-go/ddsketch/pb/sketchpb"
 	"github.com/streamgen/streamgen/runtime/agg"
 	"github.com/streamgen/streamgen/runtime/codec/avro"
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
@@ -20,6 +21,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/job"
 	"github.com/streamgen/streamgen/runtime/stream"
 	"github.com/streamgen/streamgen/runtime/window"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"net/netip"
 	"strconv"
 	"time"
@@ -35,11 +37,13 @@ type SchemasJob struct {
 		Bare       *job.Source[Order]
 		AvroSales  *job.Source[Sale]
 		ProtoSales *job.Source[Sale]
+		Compiled   *job.Source[Compiled]
 	}
 	Sinks struct {
 		Sums        *job.Sink[Total]
 		AvroOrders  *job.Sink[Order]
 		ProtoOrders *job.Sink[Order]
+		CompiledOut *job.Sink[Compiled]
 		AvroOut     *job.Sink[Sale]
 		ProtoOut    *job.Sink[Sale]
 	}
@@ -55,6 +59,7 @@ func NewSchemasJob() *SchemasJob {
 				{Name: "bare", Open: kafka.OpenSource, Format: protobuf.Format(describeSourcesBare()), Watched: []string{"category", "amount"}},
 				{Name: "avro_sales", Open: kafka.OpenSource, Format: avro.Format(describeSourcesAvroSales()), Proctime: true},
 				{Name: "proto_sales", Open: kafka.OpenSource, Format: protobuf.Format(describeSourcesProtoSales()), Proctime: true},
+				{Name: "compiled", Open: kafka.OpenSource, Format: protobuf.Format(describeSourcesCompiled()), Proctime: true},
 			},
 			Steps: []engine.Step{
 				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"orders", "bare"}, Layout: "ea6aaa84a28bc52a", Previewed: true},
@@ -68,12 +73,14 @@ func NewSchemasJob() *SchemasJob {
 				}},
 				{Name: "avro_orders", Open: kafka.OpenSink, Format: avro.Format(describeSinksAvroOrders()), Inputs: []string{"bare"}},
 				{Name: "proto_orders", Open: kafka.OpenSink, Format: protobuf.Format(describeSinksProtoOrders()), Inputs: []string{"orders"}},
+				{Name: "compiled_out", Open: kafka.OpenSink, Format: protobuf.Format(describeSinksCompiledOut()), Inputs: []string{"compiled"}},
 				{Name: "avro_out", Open: kafka.OpenSink, Format: avro.Format(describeSinksAvroOut()), Inputs: []string{"proto_sales"}},
 				{Name: "proto_out", Open: kafka.OpenSink, Format: protobuf.Format(describeSinksProtoOut()), Inputs: []string{"avro_sales"}},
 			},
 			Rows: map[string]any{
 				"avro_sales":  new(Sale),
 				"bare":        new(Order),
+				"compiled":    new(Compiled),
 				"orders":      new(Order),
 				"proto_sales": new(Sale),
 				"totals":      new(Total),
@@ -95,6 +102,9 @@ func NewSchemasJob() *SchemasJob {
 			"sources.proto_sales.kafka.topic":        "proto-sales",
 			"sources.proto_sales.kafka.registry.url": "${REGISTRY}",
 			"sources.proto_sales.watermark.bound":    "0s",
+			"sources.compiled.kafka.brokers":         "${BROKERS}",
+			"sources.compiled.kafka.topic":           "compiled",
+			"sources.compiled.watermark.bound":       "0s",
 			"sinks.sums.kafka.brokers":               "${BROKERS}",
 			"sinks.sums.kafka.topic":                 "sums",
 			"sinks.sums.kafka.registry.url":          "${REGISTRY}",
@@ -102,6 +112,8 @@ func NewSchemasJob() *SchemasJob {
 			"sinks.avro_orders.kafka.topic":          "copies",
 			"sinks.proto_orders.kafka.brokers":       "${BROKERS}",
 			"sinks.proto_orders.kafka.topic":         "copies",
+			"sinks.compiled_out.kafka.brokers":       "${BROKERS}",
+			"sinks.compiled_out.kafka.topic":         "copies",
 			"sinks.avro_out.kafka.brokers":           "${BROKERS}",
 			"sinks.avro_out.kafka.topic":             "avro-out",
 			"sinks.avro_out.kafka.registry.url":      "${REGISTRY}",
@@ -115,9 +127,11 @@ func NewSchemasJob() *SchemasJob {
 	j.Sources.Bare = job.NewSource[Order](j.Job, "bare", timeOfBare)
 	j.Sources.AvroSales = job.NewSource[Sale](j.Job, "avro_sales", nil)
 	j.Sources.ProtoSales = job.NewSource[Sale](j.Job, "proto_sales", nil)
+	j.Sources.Compiled = job.NewSource[Compiled](j.Job, "compiled", nil)
 	j.Sinks.Sums = job.NewSink[Total](j.Job, "sums", nil)
 	j.Sinks.AvroOrders = job.NewSink[Order](j.Job, "avro_orders", nil)
 	j.Sinks.ProtoOrders = job.NewSink[Order](j.Job, "proto_orders", nil)
+	j.Sinks.CompiledOut = job.NewSink[Compiled](j.Job, "compiled_out", nil)
 	j.Sinks.AvroOut = job.NewSink[Sale](j.Job, "avro_out", nil)
 	j.Sinks.ProtoOut = job.NewSink[Sale](j.Job, "proto_out", nil)
 	return j
@@ -138,6 +152,9 @@ type schemasWorker struct {
 	avroOutSink       *engine.Output[Sale]
 	protoSalesDecoder protoSalesProtobufDecoder
 	protoSalesRow     Sale
+	compiledOutSink   *engine.Output[Compiled]
+	compiledDecoder   compiledProtobufDecoder
+	compiledRow       Compiled
 	totals            *window.Fixed[totalsAcc]
 	totalsLateSink    *engine.Output[Order]
 	totalsRow         Total
@@ -175,6 +192,13 @@ func wireSchemas(base *engine.Worker) {
 	engine.OnEvent(base, "proto_sales", func(in *Sale) {
 		w.Tap("proto_sales", in)
 		w.avroOutSink.Put(in)
+	})
+	w.compiledOutSink = engine.NewOutput(base, "compiled_out", engine.Codec[Compiled]{JSON: appendCompiled, Value: registry.NewEncoder[Compiled](base.SinkFormat("compiled_out"))})
+	w.compiledDecoder = compiledProtobufDecoder{binary: registry.NewDecoder[Compiled](base.SourceFormat("compiled"), false)}
+	w.OnBatch("compiled", w.readCompiled)
+	engine.OnEvent(base, "compiled", func(in *Compiled) {
+		w.Tap("compiled", in)
+		w.compiledOutSink.Put(in)
 	})
 	w.totalsLateSink = engine.NewOutput(base, "totals.late", engine.Codec[Order]{JSON: appendOrder})
 	w.sumsSink = engine.NewOutput(base, "sums", engine.Codec[Total]{JSON: appendTotal, Value: registry.NewEncoder[Total](base.SinkFormat("sums")), Key: sumsKey})
@@ -301,6 +325,35 @@ func (w *schemasWorker) readProtoSales(b *engine.Batch) {
 		if b.AcceptNow(seen) {
 			w.Tap("proto_sales", in)
 			w.avroOutSink.Put(in)
+		}
+	}
+}
+
+// compiledProtobufDecoder reads sources.compiled, which --in gives as JSON.
+type compiledProtobufDecoder struct {
+	binary *registry.Decoder[Compiled]
+	json   compiledDecoder
+}
+
+func (d *compiledProtobufDecoder) decode(value []byte, in *Compiled) (uint64, error) {
+	if d.binary == nil {
+		return d.json.decode(value, in)
+	}
+	return d.binary.Decode(value, in)
+}
+
+// readCompiled decodes a batch of sources.compiled. Its strings borrow from the batch.
+func (w *schemasWorker) readCompiled(b *engine.Batch) {
+	in := &w.compiledRow
+	for b.Next() {
+		seen, err := w.compiledDecoder.decode(b.Value, in)
+		if err != nil {
+			b.Reject(err)
+			continue
+		}
+		if b.AcceptNow(seen) {
+			w.Tap("compiled", in)
+			w.compiledOutSink.Put(in)
 		}
 	}
 }
@@ -825,6 +878,244 @@ func describeSourcesProtoSales() *model.Record {
 		}
 	})
 	return model.RecordOf(saleType, 0b0)
+}
+
+// describeSinksCompiledOut says where the values of sinks.compiled_out are.
+func describeSinksCompiledOut() *model.Record {
+	compiledType := model.Named("Compiled")
+	storeType := model.Named("Store")
+	googleProtobufTimestampType := model.Named("google.protobuf.Timestamp")
+	model.Define(storeType, func(v *sketchpb.Store) []model.Field {
+		return []model.Field{
+			{Name: "binCounts", At: &v.BinCounts, Type: model.MapOf[int32, float64](model.Of[int32]().Encoded("zigzag"), model.Of[float64]()), Number: 1},
+			{Name: "contiguousBinCounts", At: &v.ContiguousBinCounts, Type: model.SliceOf[float64](model.Of[float64]()), Number: 2},
+			{Name: "contiguousBinIndexOffset", At: &v.ContiguousBinIndexOffset, Type: model.Of[int32]().Encoded("zigzag"), Number: 3},
+		}
+	})
+	model.Define(googleProtobufTimestampType, func(v *timestamppb.Timestamp) []model.Field {
+		return []model.Field{
+			{Name: "seconds", At: &v.Seconds, Type: model.Of[int64](), Number: 1},
+			{Name: "nanos", At: &v.Nanos, Type: model.Of[int32](), Number: 2},
+		}
+	})
+	model.Define(compiledType, func(v *Compiled) []model.Field {
+		return []model.Field{
+			{Name: "store", At: &v.Store, Type: model.PointerTo[sketchpb.Store](storeType), Number: 1},
+			{Name: "at", At: &v.At, Type: model.PointerTo[timestamppb.Timestamp](googleProtobufTimestampType), Number: 2},
+		}
+	})
+	return model.RecordOf(compiledType, 0b0)
+}
+
+func appendCompiled(b []byte, v *Compiled) ([]byte, error) {
+	var err error
+	start := len(b)
+	b = append(b, `{"store":`...)
+	if v.Store == nil {
+		b = append(b, "null"...)
+	} else {
+		if b, err = appendStore(b, v.Store); err != nil {
+			return b[:start], jsonwire.InField("store", err)
+		}
+	}
+	b = append(b, `,"at":`...)
+	if v.At == nil {
+		b = append(b, "null"...)
+	} else {
+		if b, err = appendTimestamp(b, v.At); err != nil {
+			return b[:start], jsonwire.InField("at", err)
+		}
+	}
+	b = append(b, '}')
+	return b, nil
+}
+
+func appendStore(b []byte, v *sketchpb.Store) ([]byte, error) {
+	var err error
+	start := len(b)
+	if len(v.BinCounts) != 0 {
+		b = append(b, `,"binCounts":`...)
+		if b, err = jsonwire.AppendMap(b, v.BinCounts, func(b []byte, v *float64) ([]byte, error) {
+			var err error
+			start := len(b)
+			if b, err = scalar.AppendFloat(b, *v); err != nil {
+				return b[:start], err
+			}
+			return b, nil
+		}); err != nil {
+			return b[:start], jsonwire.InField("binCounts", err)
+		}
+	}
+	if len(v.ContiguousBinCounts) != 0 {
+		b = append(b, `,"contiguousBinCounts":`...)
+		if b, err = jsonwire.AppendSlice(b, v.ContiguousBinCounts, func(b []byte, v *float64) ([]byte, error) {
+			var err error
+			start := len(b)
+			if b, err = scalar.AppendFloat(b, *v); err != nil {
+				return b[:start], err
+			}
+			return b, nil
+		}); err != nil {
+			return b[:start], jsonwire.InField("contiguousBinCounts", err)
+		}
+	}
+	if v.ContiguousBinIndexOffset != 0 {
+		b = append(b, `,"contiguousBinIndexOffset":`...)
+		b = scalar.AppendInt(b, int64(v.ContiguousBinIndexOffset))
+	}
+	b = jsonwire.CloseObject(b, start)
+	return b, nil
+}
+
+func appendTimestamp(b []byte, v *timestamppb.Timestamp) ([]byte, error) {
+	start := len(b)
+	if v.Seconds != 0 {
+		b = append(b, `,"seconds":`...)
+		b = scalar.AppendInt(b, v.Seconds)
+	}
+	if v.Nanos != 0 {
+		b = append(b, `,"nanos":`...)
+		b = scalar.AppendInt(b, int64(v.Nanos))
+	}
+	b = jsonwire.CloseObject(b, start)
+	return b, nil
+}
+
+var storeFields = jsonwire.FieldsOf(func(v *sketchpb.Store) []jsonwire.Field {
+	return []jsonwire.Field{
+		{Name: "binCounts"},
+		{Name: "contiguousBinCounts"},
+		{Name: "contiguousBinIndexOffset"},
+	}
+})
+
+var timestampFields = jsonwire.FieldsOf(func(v *timestamppb.Timestamp) []jsonwire.Field {
+	return []jsonwire.Field{
+		{Name: "seconds", Plain: &v.Seconds},
+		{Name: "nanos"},
+	}
+})
+
+var compiledFields = jsonwire.FieldsOf(func(v *Compiled) []jsonwire.Field {
+	return []jsonwire.Field{
+		{Name: "store"},
+		{Name: "at"},
+	}
+})
+
+// compiledDecoder reads JSON records. Its zero value is ready to use.
+type compiledDecoder struct {
+	reader          jsonwire.Reader
+	seen            uint64
+	compiledLayout  jsonwire.Layout
+	storeSlab       jsonwire.Slab[sketchpb.Store]
+	storeLayout     jsonwire.Layout
+	float64Slab     jsonwire.Slab[float64]
+	timestampSlab   jsonwire.Slab[timestamppb.Timestamp]
+	timestampLayout jsonwire.Layout
+}
+
+func (d *compiledDecoder) decode(data []byte, v *Compiled) (uint64, error) {
+	*v = Compiled{}
+	r := &d.reader
+	r.Recycle()
+	d.storeSlab.Recycle()
+	d.float64Slab.Recycle()
+	d.timestampSlab.Recycle()
+	i := r.Begin(data)
+	d.seen = 0
+	i = d.readCompiled(i, v)
+	return d.seen, r.Finish(i)
+}
+
+func (d *compiledDecoder) readCompiled(i int, v *Compiled) int {
+	r := &d.reader
+	var got uint64
+	m := d.compiledLayout.Start(compiledFields)
+	for {
+		m, i = jsonwire.Next(r, m, i, v, &got)
+		switch m.Field {
+		case 0:
+			i = jsonwire.Pointer(r, i, &v.Store, &d.storeSlab, d.readStore)
+		case 1:
+			i = jsonwire.Pointer(r, i, &v.At, &d.timestampSlab, d.readTimestamp)
+		case jsonwire.End:
+			return i
+		default:
+			i = r.Skip(i)
+		}
+	}
+}
+
+func (d *compiledDecoder) readStore(i int, v *sketchpb.Store) int {
+	r := &d.reader
+	var got uint64
+	m := d.storeLayout.Start(storeFields)
+	for {
+		m, i = jsonwire.Next(r, m, i, v, &got)
+		switch m.Field {
+		case 0:
+			i = jsonwire.Map(r, i, &v.BinCounts, func(i int, v *float64) int {
+				return jsonwire.Float(r, i, v)
+			})
+		case 1:
+			i = jsonwire.Slice(r, i, &v.ContiguousBinCounts, &d.float64Slab, func(i int, v *float64) int {
+				return jsonwire.Float(r, i, v)
+			})
+		case 2:
+			i = jsonwire.Int(r, i, &v.ContiguousBinIndexOffset)
+		case jsonwire.End:
+			return i
+		default:
+			i = r.Skip(i)
+		}
+	}
+}
+
+func (d *compiledDecoder) readTimestamp(i int, v *timestamppb.Timestamp) int {
+	r := &d.reader
+	var got uint64
+	m := d.timestampLayout.Start(timestampFields)
+	for {
+		m, i = jsonwire.Next(r, m, i, v, &got)
+		switch m.Field {
+		case 0:
+			i = jsonwire.Int(r, i, &v.Seconds)
+		case 1:
+			i = jsonwire.Int(r, i, &v.Nanos)
+		case jsonwire.End:
+			return i
+		default:
+			i = r.Skip(i)
+		}
+	}
+}
+
+// describeSourcesCompiled says where the values of sources.compiled are.
+func describeSourcesCompiled() *model.Record {
+	compiledType := model.Named("Compiled")
+	storeType := model.Named("Store")
+	googleProtobufTimestampType := model.Named("google.protobuf.Timestamp")
+	model.Define(storeType, func(v *sketchpb.Store) []model.Field {
+		return []model.Field{
+			{Name: "binCounts", At: &v.BinCounts, Type: model.MapOf[int32, float64](model.Of[int32]().Encoded("zigzag"), model.Of[float64]()), Number: 1},
+			{Name: "contiguousBinCounts", At: &v.ContiguousBinCounts, Type: model.SliceOf[float64](model.Of[float64]()), Number: 2},
+			{Name: "contiguousBinIndexOffset", At: &v.ContiguousBinIndexOffset, Type: model.Of[int32]().Encoded("zigzag"), Number: 3},
+		}
+	})
+	model.Define(googleProtobufTimestampType, func(v *timestamppb.Timestamp) []model.Field {
+		return []model.Field{
+			{Name: "seconds", At: &v.Seconds, Type: model.Of[int64](), Number: 1},
+			{Name: "nanos", At: &v.Nanos, Type: model.Of[int32](), Number: 2},
+		}
+	})
+	model.Define(compiledType, func(v *Compiled) []model.Field {
+		return []model.Field{
+			{Name: "store", At: &v.Store, Type: model.PointerTo[sketchpb.Store](storeType), Number: 1},
+			{Name: "at", At: &v.At, Type: model.PointerTo[timestamppb.Timestamp](googleProtobufTimestampType), Number: 2},
+		}
+	})
+	return model.RecordOf(compiledType, 0b0)
 }
 
 // describeSinksSums says where the values of sinks.sums are.

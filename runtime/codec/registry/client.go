@@ -104,9 +104,11 @@ func answer(err error) (status, code int) {
 func (c *client) probe(ctx context.Context) error {
 	return c.persist(ctx, false, func(error) {}, func(ctx context.Context) error {
 		_, err := c.SchemaByID(ctx, math.MaxInt32)
-		// A user who may read only some subjects can be forbidden an id that none of them has.
-		if status, code := answer(err); code == sr.ErrSchemaNotFound.Code || status == http.StatusForbidden {
+		if status, code := answer(err); code == sr.ErrSchemaNotFound.Code {
 			return nil
+		} else if status == http.StatusForbidden {
+			// A user who may read only some subjects can be forbidden an id that none of them has.
+			_, err = c.Subjects(ctx)
 		}
 		return err
 	})
