@@ -4,6 +4,7 @@ package connector
 type CSVHeader struct {
 	Line               string
 	Delimiter, Newline byte
+	Habits             uint8 // how its first rows spell numbers and dates
 }
 
 // A HeadedFormat starts each output file with a header.

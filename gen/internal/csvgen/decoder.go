@@ -36,6 +36,9 @@ func (g *Generator) Decoder(name string, t *shape.Type, needs shape.Needs, isRea
 		if optional := f.Type.Kind == shape.Pointer || f.OmitEmpty || f.OmitZero || f.IsBehindPointer(); on.Required || on.Bits != 0 || !optional && isRead(f) {
 			entry = append(entry, jen.Id("Needed").Op(":").True())
 		}
+		if kind := kindOf(f); kind != "" {
+			entry = append(entry, jen.Id("Kind").Op(":").Add(g.wire(kind)))
+		}
 		list, reads = append(list, jen.Values(entry...)), append(reads, d.field(f, column, on)...)
 	}
 
@@ -61,6 +64,18 @@ func (g *Generator) Decoder(name string, t *shape.Type, needs shape.Needs, isRea
 		b.Return(seen, jen.Add(r).Dot("Finish").Call())
 	}).Line()
 	return decoderType, columns
+}
+
+// kindOf names the csvwire.Kind of a field, unless that is Other.
+func kindOf(f *shape.Field) string {
+	switch t, _ := cellOf(f); {
+	case t.Unmarshaler:
+	case t.Kind == shape.Int, t.Kind == shape.Uint, t.Kind == shape.Float, t.Kind == shape.Number:
+		return "Numeric"
+	case t.Kind == shape.Time && f.Tag.Unit == 0 && f.Tag.Layout == "":
+		return "Date"
+	}
+	return ""
 }
 
 func bits(mask uint64) jen.Code {
@@ -107,6 +122,8 @@ func (d *decoder) field(f *shape.Field, column int, on shape.Demands) (body []je
 	has := "Has"
 	if t.Kind == shape.String || t.Kind == shape.Bytes || t.Kind == shape.Any || t.Unmarshaler {
 		has = "HasText"
+	} else if isPointer {
+		has = "HasValue"
 	}
 	switch {
 	case on.Required:

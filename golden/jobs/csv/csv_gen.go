@@ -324,8 +324,8 @@ func codeTotalRowsKey(c *binwire.Coder, in *Total) {
 var ordersCSVColumns = csvwire.Source{
 	{Name: "orderId"},
 	{Name: "category", Needed: true},
-	{Name: "amount", Needed: true},
-	{Name: "eventTime", Needed: true},
+	{Name: "amount", Needed: true, Kind: csvwire.Numeric},
+	{Name: "eventTime", Needed: true, Kind: csvwire.Numeric},
 	{Name: "isTest", Needed: true},
 }
 
@@ -521,9 +521,9 @@ func appendSale(b []byte, v *Sale) ([]byte, error) {
 
 var salesCSVColumns = csvwire.Source{
 	{Name: "shop", Needed: true},
-	{Name: "soldAt", Needed: true},
-	{Name: "price", Needed: true},
-	{Name: "units", Needed: true},
+	{Name: "soldAt", Needed: true, Kind: csvwire.Date},
+	{Name: "price", Needed: true, Kind: csvwire.Numeric},
+	{Name: "units", Needed: true, Kind: csvwire.Numeric},
 	{Name: "note"},
 }
 
@@ -849,22 +849,22 @@ var kindsCSVColumns = csvwire.Source{
 	{Name: "id", Needed: true},
 	{Name: "text", Needed: true},
 	{Name: "maybe"},
-	{Name: "small"},
-	{Name: "big", Needed: true},
-	{Name: "ratio", Needed: true},
-	{Name: "float", Needed: true},
-	{Name: "cents"},
+	{Name: "small", Kind: csvwire.Numeric},
+	{Name: "big", Needed: true, Kind: csvwire.Numeric},
+	{Name: "ratio", Needed: true, Kind: csvwire.Numeric},
+	{Name: "float", Needed: true, Kind: csvwire.Numeric},
+	{Name: "cents", Kind: csvwire.Numeric},
 	{Name: "flag"},
-	{Name: "number", Needed: true},
+	{Name: "number", Needed: true, Kind: csvwire.Numeric},
 	{Name: "blob", Needed: true},
 	{Name: "epoch", Needed: true},
-	{Name: "local", Needed: true},
+	{Name: "local", Needed: true, Kind: csvwire.Date},
 	{Name: "day"},
 	{Name: "addr", Needed: true},
 	{Name: "prices", Needed: true},
 	{Name: "place"},
 	{Name: "any", Needed: true},
-	{Name: "count"},
+	{Name: "count", Kind: csvwire.Numeric},
 }
 
 // kindsCSVDecoder reads CSV records.
@@ -906,7 +906,7 @@ func (d *kindsCSVDecoder) decode(data []byte, v *Kinds) (uint64, error) {
 		v.Maybe = d.slab0.New()
 		csvwire.String(r, 2, v.Maybe)
 	}
-	if r.Has(3) {
+	if r.HasValue(3) {
 		v.Small = d.slab1.New()
 		csvwire.Int(r, 3, v.Small)
 	}
@@ -919,11 +919,11 @@ func (d *kindsCSVDecoder) decode(data []byte, v *Kinds) (uint64, error) {
 	if r.Has(6) {
 		csvwire.Float(r, 6, &v.Float)
 	}
-	if r.Has(7) {
+	if r.HasValue(7) {
 		v.Cents = d.slab2.New()
 		csvwire.Decimal(r, 7, v.Cents, 2)
 	}
-	if r.Has(8) {
+	if r.HasValue(8) {
 		v.Flag = d.slab3.New()
 		csvwire.Bool(r, 8, v.Flag)
 	}
@@ -939,7 +939,7 @@ func (d *kindsCSVDecoder) decode(data []byte, v *Kinds) (uint64, error) {
 	if r.Has(12) {
 		csvwire.Time(r, 12, &v.Local, "", zoneAsiaShanghai)
 	}
-	if r.Has(13) {
+	if r.HasValue(13) {
 		v.Day = d.slab4.New()
 		csvwire.Time(r, 13, v.Day, "Jan 2, 2006", time.UTC)
 	}
@@ -951,7 +951,7 @@ func (d *kindsCSVDecoder) decode(data []byte, v *Kinds) (uint64, error) {
 		seen |= got
 		r.Fail(15, err)
 	}
-	if r.Has(16) {
+	if r.HasValue(16) {
 		v.Place = d.slab5.New()
 		got, err := d.json16.decode(r.JSON(16), v.Place)
 		seen |= got

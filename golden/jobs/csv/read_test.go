@@ -81,6 +81,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"named mark":       {text: swap("1234.5", `"1234,500"`, "1200", "1.200", "-0.25", `"-0,25"`), set: "decimal=comma"},
 		"dots":             {text: swap(first, "02.01.2024 03:04", second, "2024/1/13 15:00")},
 		"month names":      {text: swap(first, `"Tue, 2 Jan 2024 04:04:00 +0100"`, second, `"January 13, 2024 3:00 PM UTC"`)},
+		"minus at the end": {text: swap("-0.25", "0.25-", "1200", "１２００")},
+		"order shown":      {text: swap(first, "02/01/2024 03:04", second, "13/01/2024 15:00")},
+		"groups shown":     {text: swap("1234.5", `"1,234.500"`, "1200", `"1,200"`)},
+		"point shown":      {text: swap("a, ", "a, ", ",", ";", "1200", "1,200")},
+		"comma shown":      {text: swap("a, ", "a, ", ",", ";", "1234.5", "1234,5", "-0.25", "-0,25", "1200", "1.200")},
 		"named date order": {text: swap(first, "1/2/2024 3:04:00 AM", second, "1/13/2024 15:00"), set: "dates=month-first"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,7 +123,8 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		{"\xff\xfes\x00", 1, "is UTF-16 text"},
 		{swap("ö", "\xf6"), 1, `line 2: column shop: "K\xf6ln" is not UTF-8`},
 		{swap("-0.25", `"1,250"`), 1, `line 3: column price: "1,250" has either a decimal mark or a thousands separator`},
-		{swap(",", ";", "-0.25", "1.250"), 1, `line 3: column price: "1.250" has either`},
+		{swap(",", ";", "1234.5", "5", "-0.25", "1.250"), 1, `line 3: column price: "1.250" has either`},
+		{swap(",", "\t", "1234.5", "2,5", "-0.25", "1.250"), 1, `line 3: column price: "1.250" has either`},
 		{swap(",3,", ",1.23457E+11,"), 1, `line 3: column units: "1.23457E+11" has an exponent`},
 		{swap(at, "01/02/2024"), 1, `line 3: column soldAt: "01/02/2024" has either its day or its month first`},
 		{swap(at, "13/02/24"), 1, "has a year of two digits"},
@@ -129,6 +135,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		{swap("-0.25", "0,25"), 0, "line 3: the row has 6 cells, but the header names 5"},
 		{swap(",3,", ""), 0, "line 3: the row has only 3 cells"},
 		{swap("-0.25", "12 34"), 0, "is not a number"},
+		{swap("-0.25", "n/a"), 0, "is not a number"},
 		{swap("-0.25", "$3"), 0, "is not a number"},
 	} {
 		_, status, said := run(t, map[string]string{"sales.csv": c.text})

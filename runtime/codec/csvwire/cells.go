@@ -57,7 +57,7 @@ func (r *row) split(text string, delimiter byte, trim bool) error {
 }
 
 func (r *row) undouble(cell string) string {
-	b := r.scratch.Take(len(cell))[:0]
+	b := r.scratch.Take(len(cell) + padding)[:0]
 	for i := 0; i < len(cell); i++ {
 		if b = append(b, cell[i]); cell[i] == '"' {
 			i++

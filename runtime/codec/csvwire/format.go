@@ -4,7 +4,18 @@ package csvwire
 type Column struct {
 	Name   string
 	Needed bool // a file without it is refused
+	Kind   Kind
 }
+
+// Kind says which of a file's habits a column shows.
+type Kind int
+
+// The kinds of column.
+const (
+	Other Kind = iota
+	Numeric
+	Date // with no layout
+)
 
 // Source is the connector.Format of a source that reads these columns.
 type Source []Column

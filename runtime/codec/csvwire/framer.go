@@ -30,17 +30,17 @@ func (f *Framer) Header() connector.CSVHeader { return f.header }
 
 // Save appends what Resume needs.
 func (f *Framer) Save(b []byte) []byte {
-	return append(append(b, f.header.Delimiter, f.header.Newline), f.header.Line...)
+	return append(append(b, f.header.Delimiter, f.header.Newline, f.header.Habits), f.header.Line...)
 }
 
 // Resume makes the Framer go on behind a header that an earlier one has passed.
 func (f *Framer) Resume(saved []byte) error {
-	if len(saved) < 2 {
+	if len(saved) < 3 {
 		return errors.New("it was not read as CSV before; go back to that format, or start with an empty state folder")
-	} else if len(saved) == 2 {
+	} else if len(saved) == 3 {
 		return nil // it had nothing but empty rows
 	}
-	return f.adopt(connector.CSVHeader{Delimiter: saved[0], Newline: saved[1], Line: string(saved[2:])})
+	return f.adopt(connector.CSVHeader{Delimiter: saved[0], Newline: saved[1], Habits: saved[2], Line: string(saved[3:])})
 }
 
 func (f *Framer) adopt(header connector.CSVHeader) error {
@@ -161,6 +161,7 @@ func (f *Framer) findHeader(text string, last bool) (size, lines int, err error)
 			if err := f.adopt(header); err != nil {
 				return 0, 0, fmt.Errorf("line %d: %w", lines+1, err)
 			}
+			f.header.Habits = uint8(f.survey(text[size:], last, m.at))
 			return size, lines + 1 + strings.Count(header.Line, newline), nil
 		}
 		if strings.Trim(line, candidates+" \r") != "" {

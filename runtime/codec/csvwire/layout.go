@@ -15,6 +15,7 @@ type layout struct {
 	names     []string // of the header's cells
 	at        []int    // the cell of each wanted column, or the one after the last, which is always empty
 	line      string   // the header
+	lineStart uint64   // its first bytes
 	delimiter byte
 	inFile    bool
 
@@ -22,6 +23,7 @@ type layout struct {
 	padded       bool // the header has spaces after its delimiters, so those around values mean nothing
 	quotesAll    bool // the header is quoted without need, so "" is no different from nothing
 
+	habits   habits
 	mark     byte // the decimal mark that the quick parser takes
 	doubtful bool // 1.234 could be a thousand and more
 }
@@ -32,6 +34,7 @@ func newLayout(header connector.CSVHeader, wanted []Column, settings config.CSV)
 	if !l.inFile {
 		l.line, l.delimiter = strings.TrimSuffix(string(Sink(namesOf(wanted)).Header()), "\n"), ','
 	}
+	l.lineStart = wordAt(l.line+"........", 0)
 	m := matchLine(l.line, l.delimiter, wanted)
 	l.names, l.at, l.named = m.names, m.at, len(m.names)
 	for l.named > 0 && l.names[l.named-1] == "" {
@@ -47,9 +50,11 @@ func newLayout(header connector.CSVHeader, wanted []Column, settings config.CSV)
 	between := string(l.delimiter)
 	l.padded = len(l.names) > 1 && strings.Count(l.line, between+" ") >= l.named-1 && l.named > 1
 	l.quotesAll = strings.HasPrefix(l.line, `"`) && !needsQuotes(l.names[0])
-	if l.doubtful = l.delimiter == ';' && l.Decimal == ""; l.Decimal == "comma" {
+	if l.habits = habits(header.Habits); l.Decimal == "comma" || l.Decimal == "" && l.habits&(decimalPoint|decimalComma) == decimalComma {
 		l.mark = ','
 	}
+	_, sure := l.means(l.mark, false)
+	l.doubtful = l.Decimal == "" && !sure
 	return l
 }
 

@@ -1,9 +1,7 @@
 package csvwire
 
 import (
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"math"
 	"math/bits"
 	"strings"
@@ -92,20 +90,42 @@ func Number(r *Reader, column int, p *json.Number) {
 }
 
 // plain reads up to 18 digits with a minus sign and a decimal mark, as n / 10^scale. For anything else, scale is -1.
+// No branch depends on the length of a short number.
 func (r *Reader) plain(column int) (n int64, scale int) {
-	s, negative := strings.CutPrefix(r.cell(column), "-")
+	s := r.cell(column)
+	if uint(len(s)-1) < 8 {
+		w := (wordAt(s, 0) ^ zeros) << (-8 * len(s) & 63)
+		stops := nonDigits(w)
+		if stops == 0 {
+			return int64(scalar.Gather(w, 8)), 0
+		}
+		mark := bits.TrailingZeros64(stops) &^ 7
+		if scale = 7 - mark/8; stops&(stops-1) == 0 && byte(w>>(mark&63)) == r.mark^'0' && scale > 0 && (scale != 3 || !r.doubtful) {
+			before := uint64(1)<<(mark&63)<<8 - 1
+			return int64(scalar.Gather(w&^before|w<<8&before, 8)), scale
+		}
+	} else if uint(len(s)-9) < 8 {
+		high, low := (wordAt(s, 0)^zeros)<<(-8*len(s)&63), wordAt(s, len(s)-8)^zeros
+		if nonDigits(high)|nonDigits(low) == 0 {
+			return int64(scalar.Gather(high, 8)*1e8 + scalar.Gather(low, 8)), 0
+		}
+	}
+	return r.plainByBytes(s)
+}
+
+const zeros = ones * '0'
+
+// nonDigits marks the bytes that are not digits in a word with zeros taken off. It may mark one more after a byte beyond ASCII.
+func nonDigits(w uint64) uint64 { return (w + ones*0x76 | w) & tops }
+
+func (r *Reader) plainByBytes(s string) (n int64, scale int) {
+	s, negative := strings.CutPrefix(s, "-")
 	if len(s) == 0 || len(s) > 18 {
 		return 0, -1
 	}
-	i := 0
-	if len(s) >= 8 {
-		if w := binary.LittleEndian.Uint64([]byte(s[:8])) ^ ones*'0'; (w+ones*0x76|w)&tops == 0 {
-			n, i = int64(scalar.Gather(w, 8)), 8
-		}
-	}
-	for ; i < len(s); i++ {
-		if digit := s[i] - '0'; digit <= 9 {
-			n = 10*n + int64(digit)
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			n = 10*n + int64(s[i]-'0')
 		} else if s[i] == r.mark && scale == 0 && i < len(s)-1 {
 			scale = len(s) - 1 - i
 		} else {
@@ -118,118 +138,4 @@ func (r *Reader) plain(column int) (n int64, scale int) {
 		return -n, scale
 	}
 	return n, scale
-}
-
-// A demand is what a field asks of a number's spelling.
-type demand int
-
-const (
-	anyNumber demand = iota
-	exact            // no exponent, which is how a spreadsheet rounds long numbers
-	whole            // nor a fraction other than zeros
-)
-
-var (
-	errNotNumber = errors.New("is not a number such as 1234.5, 1,234.5 or 1.234,5; remove any unit or symbol")
-	errOtherMark = errors.New("is not a number with the decimal mark that the source's csv.decimal names")
-	errRounded   = doubt{errors.New("has an exponent, as when a spreadsheet has rounded a long number; export the column as text, or with all its digits")}
-	errMark      = doubt{errors.New("has either a decimal mark or a thousands separator; say which mark decimals have, with csv: {decimal: point} or csv: {decimal: comma} on the source")}
-)
-
-func (r *Reader) parse(column int, d demand, store func(string) error) {
-	s, err := r.respell(strings.TrimSpace(r.cell(column)), d)
-	if err == nil {
-		err = store(s)
-	}
-	r.badValue(column, err)
-}
-
-// respell gives a number in JSON's syntax.
-func (r *Reader) respell(s string, d demand) (string, error) {
-	b := r.scratch.Take(len(s) + 2)[:0]
-	s, negative := cutSign(s)
-	if negative {
-		b = append(b, '-')
-	}
-	exponent := ""
-	if i := strings.IndexAny(s, "eE"); i >= 0 {
-		s, exponent = s[:i], s[i:]
-	}
-	point, err := r.findMark(s, d, exponent != "")
-	if err != nil {
-		return "", err
-	}
-	before, fraction := s[:point], s[min(point+1, len(s)):]
-	if b, err = appendWholePart(b, before); err != nil || len(before)+len(fraction) == 0 || strings.Trim(fraction, "0123456789") != "" {
-		if r.Decimal != "" && strings.Trim(s, "0123456789.,") == "" {
-			return "", errOtherMark
-		}
-		return "", errNotNumber
-	}
-	if d == whole && exponent == "" {
-		fraction = strings.TrimRight(fraction, "0")
-	}
-	if fraction != "" {
-		b = append(append(b, '.'), fraction...)
-	}
-	if b = append(b, exponent...); exponent != "" && d != anyNumber && scalar.CheckNumber(borrow(b)) == nil {
-		return "", errRounded
-	}
-	return borrow(b), nil
-}
-
-// cutSign also takes a typeset minus, and an accountant's parentheses.
-func cutSign(s string) (rest string, negative bool) {
-	if len(s) > 2 && s[0] == '(' && s[len(s)-1] == ')' {
-		return s[1 : len(s)-1], true
-	}
-	for _, minus := range [...]string{"-", "\u2212"} {
-		if rest, ok := strings.CutPrefix(s, minus); ok {
-			return rest, true
-		}
-	}
-	return strings.TrimPrefix(s, "+"), false
-}
-
-// findMark returns where the decimal mark is in s, or its length if it has none.
-func (r *Reader) findMark(s string, d demand, scientific bool) (int, error) {
-	last := strings.LastIndexAny(s, ".,")
-	if r.Decimal != "" {
-		last = strings.LastIndexByte(s, r.mark)
-	}
-	if last < 0 || strings.IndexByte(s, s[last]) < last { // what is there twice separates thousands
-		return len(s), nil
-	}
-	mayGroup := r.Decimal == "" && !scientific && last >= 1 && last <= 3 && len(s) == last+4 && s[0] != '0' &&
-		strings.Trim(s[:last], "0123456789") == "" && strings.Trim(s[last+1:], "0123456789") == ""
-	if mayGroup && (s[last] == ',' || r.doubtful || d == whole) {
-		return 0, errMark
-	}
-	return last, nil
-}
-
-// appendWholePart drops leading zeros and the separators of thousands, which must be alike and in their places.
-func appendWholePart(b []byte, s string) ([]byte, error) {
-	start, group := len(b), 0
-	var separator rune
-	for _, c := range s {
-		switch {
-		case c >= '0' && c <= '9':
-			if group++; c != '0' || len(b) > start {
-				b = append(b, byte(c))
-			}
-		case separator == 0 && group >= 1 && group <= 3 && len(b) > start && strings.ContainsRune(",.' \u00a0\u202f\u2009\u2019", c),
-			separator != 0 && c == separator && (group == 3 || group == 2 && c == ','): // India has 12,34,567
-			separator, group = c, 0
-		default:
-			return b, errNotNumber
-		}
-	}
-	if separator != 0 && group != 3 {
-		return b, errNotNumber
-	}
-	if len(b) == start {
-		b = append(b, '0')
-	}
-	return b, nil
 }

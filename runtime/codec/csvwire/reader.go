@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/streamgen/streamgen/runtime/codec/slab"
 	"github.com/streamgen/streamgen/runtime/config"
@@ -48,49 +49,67 @@ const (
 	tops = 0x8080808080808080
 )
 
-// zeroBytes sets the top bit of each byte of w that is zero.
-func zeroBytes(w uint64) uint64 { return ^(w&^tops + ^uint64(tops) | w) & tops }
+// padding is how far past a record or cell the Reader may look. A record with less spare capacity is copied first.
+const padding = 32
+
+func wordAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
+}
+
+// others has a bit for each byte of w that is not zero.
+func others(w uint64) uint64 { return (w&^tops + ^uint64(tops) | w) & tops * 0x0002040810204081 >> 56 }
+
+// search has a bit for each delimiter among the 32 bytes from i on. A top bit of unusual is set if one is a quote or not ASCII.
+func search(text string, i int, delimiter uint64) (found, unusual uint64) {
+	const quotes = ones * '"'
+	a, b, c, d := wordAt(text, i), wordAt(text, i+8), wordAt(text, i+16), wordAt(text, i+24)
+	found = others(a^delimiter) | others(b^delimiter)<<8 | others(c^delimiter)<<16 | others(d^delimiter)<<24
+	return found ^ (1<<32 - 1), a | b | c | d | (a ^ quotes - ones) | (b ^ quotes - ones) | (c ^ quotes - ones) | (d ^ quotes - ones)
+}
 
 // Begin splits a record, and reports whether there is a row to decode.
-// The usual one, which is ASCII without quotes and has all its cells, is searched eight bytes at a time.
+// The usual one has no quotes and all its cells. Its delimiters are gathered as bits, so that few branches depend on where they are.
 func (r *Reader) Begin(data []byte) bool {
 	for len(data) > 0 && (data[len(data)-1] == '\r' || data[len(data)-1] == '\n') {
 		data = data[:len(data)-1]
 	}
 	text, width := borrow(data), len(r.names)
 	r.text, r.broken, r.quotedEmpty = text, false, r.quotedEmpty[:0]
-	if cap(data)-len(data) < 8 || cap(r.cells) <= width || r.padded || len(data) > connector.MaxRecordBytes {
-		return r.beginUnusual()
+	if cap(data)-len(data) < padding || cap(r.cells) <= width || r.padded || uint(len(data)-1) >= connector.MaxRecordBytes {
+		return r.beginUnusual(cap(data) - len(data))
 	}
 	cells, delimiter := r.cells[:width+1], ones*uint64(r.delimiter)
 	var unusual uint64
 	n, start := 0, 0
-	for i := 0; i < len(text); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i : i+8])
-		if left := len(text) - i; left < 8 {
-			w &= 1<<(8*left&63) - 1
+	for i := 0; i < len(text); i += 64 {
+		found, odd := search(text, i, delimiter)
+		if unusual |= odd; i+32 < len(text) {
+			more, odd := search(text, i+32, delimiter)
+			found, unusual = found|more<<32, unusual|odd
 		}
-		unusual |= w | (w ^ ones*'"' - ones)
-		for found := zeroBytes(w ^ delimiter); found != 0 && n < width; found &= found - 1 {
-			end := i + bits.TrailingZeros64(found)/8
-			cells[n], start = text[start:end], end+1
+		for found &= 1<<uint(len(text)-i) - 1; found != 0 && n < width; found &= found - 1 {
+			end := i + bits.TrailingZeros64(found)
+			cells[n], start = unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(&data[0]), start)), end-start), end+1
 			n++
 		}
 	}
 	if n != width-1 || unusual&tops != 0 && (strings.IndexByte(text, '"') >= 0 || !utf8.ValidString(text)) {
-		return r.beginUnusual()
+		return r.beginUnusual(padding)
 	}
 	cells[n], cells[width] = text[start:], ""
-	if r.cells = cells; len(text) == 0 || text[0] <= ' ' || text[0] == r.delimiter || r.named < width || text == r.line {
+	if r.cells = cells; text[0] <= ' ' || text[0] == r.delimiter || r.named < width || wordAt(text, 0) == r.lineStart || len(r.line) < 8 {
 		return r.checkRow(width)
 	}
 	return true
 }
 
-func (r *Reader) beginUnusual() bool {
+func (r *Reader) beginUnusual(spare int) bool {
 	if len(r.text) > connector.MaxRecordBytes {
 		r.cells, r.err = r.cells[:0], connector.ErrTooLarge
 		return false
+	}
+	if spare < padding {
+		r.text = borrow(append(r.scratch.Take(len(r.text) + padding)[:0], r.text...))
 	}
 	if r.err = r.split(r.text, r.delimiter, r.padded); r.err != nil {
 		return false
@@ -146,18 +165,19 @@ func (r *Reader) finishUnusual() (err error) {
 
 func (r *Reader) cell(column int) string { return r.cells[r.at[column]] }
 
-// Has reports whether a column that is not text holds a value: its cell is not blank, nor a word for that such as NULL.
+// Has reports whether a column that is not text has a cell that is not blank.
 func (r *Reader) Has(column int) bool {
 	s := r.cell(column)
-	return s != "" && (s[0]-'0' <= 9 || s[0] >= 'o' && s[0] < utf8.RuneSelf || !isNull(s))
+	return s != "" && (s[0] != ' ' || skipSpaces(s, 0) < len(s))
 }
 
-func isNull(s string) bool {
-	switch strings.TrimSpace(s) {
+// HasValue is Has for a pointer, which the usual words for no value also leave nil.
+func (r *Reader) HasValue(column int) bool {
+	switch strings.TrimSpace(r.cell(column)) {
 	case "", "NULL", "null", `\N`, "NA", "N/A", "n/a":
-		return true
+		return false
 	}
-	return false
+	return true
 }
 
 // HasText reports whether a column holds text. An empty one counts if it is written as "".

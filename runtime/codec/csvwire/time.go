@@ -34,7 +34,7 @@ func Time(r *Reader, column int, p *time.Time, layout string, zone *time.Locatio
 
 // looseTime rewrites s in ISO's form, and leaves the checks to that parser.
 func (r *Reader) looseTime(s string, zone *time.Location) (time.Time, error) {
-	text := words(s)
+	text := words(narrow(s))
 	year, month, day, err := r.date(&text)
 	if err != nil {
 		return time.Time{}, err
@@ -99,6 +99,8 @@ func (r *Reader) isMonthFirst(a, b int, dotted bool) (bool, error) {
 		return false, nil
 	case b > 12:
 		return true, nil
+	case r.habits&(dayFirst|monthFirst) == dayFirst, r.habits&(dayFirst|monthFirst) == monthFirst:
+		return r.habits&monthFirst != 0, nil
 	}
 	return false, errOrder
 }

@@ -7,6 +7,7 @@ package jsonwire
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unsafe"
 
@@ -63,7 +64,9 @@ func (r *Reader) beginUnusual(data []byte, isObject bool) int {
 	}
 	i := r.skipSpace(0)
 	if isObject && r.at(i) != '{' {
-		r.mismatch(i, "a JSON object")
+		if r.mismatch(i, "a JSON object"); r.at(i) == '[' || r.at(i) == ']' {
+			r.err = fmt.Errorf("%w; if the input is one array, give each element a line, as jq -c '.[]' does", r.err)
+		}
 	} else if strings.Count(r.text, "{")+strings.Count(r.text, "[") > maxDepth {
 		r.Skip(i) // checks the depth once, so that decoders need not count it
 	}
@@ -83,7 +86,9 @@ func (r *Reader) Finish(i int) error {
 }
 
 func (r *Reader) finishUnusual(i int) (err error) {
-	if i = r.skipSpace(i); i != len(r.text) {
+	if r.at(i) == '\r' && r.at(i+1) == '{' {
+		r.fail(errors.New("another object follows a carriage return; save the file with LF or CRLF line ends"))
+	} else if i = r.skipSpace(i); i != len(r.text) {
 		r.unexpected(i, "the end of the record")
 	}
 	err, r.err = r.err, nil
