@@ -1,4 +1,4 @@
-// Package database is what all database sinks share: coalescing, batches, retries, and rows that are never accepted.
+// Package database is what all database sinks share: coalescing, batches, retries, table checks, and rows that are never accepted.
 package database
 
 import (
@@ -42,6 +42,5 @@ func (p *Permanent) Unwrap() error { return p.Cause }
 // mayPass reports whether err is a failure that is worth another try.
 func mayPass(err error) bool {
 	_, rejected := errors.AsType[*Rejection](err)
-	_, permanent := errors.AsType[*Permanent](err)
-	return err != nil && !rejected && !permanent
+	return err != nil && !rejected && !IsPermanent(err)
 }

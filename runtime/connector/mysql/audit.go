@@ -8,15 +8,15 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
 // An auditor compares a table with what the job needs.
 type auditor struct {
+	database.Audit
 	want    target
 	found   *table
-	faults  []string
-	changes []string        // the clauses of the ALTER TABLE that mends them all
-	retyped map[string]bool // the job's columns that those add or change
+	retyped map[string]bool // the job's columns that the changes add or change
 }
 
 // audit says how a table would merge, duplicate or change rows, and how to mend it.
@@ -26,50 +26,47 @@ func audit(want target, found *table) error {
 	}
 	a := auditor{want: want, found: found, retyped: map[string]bool{}}
 	if !found.transactional {
-		a.fault(fmt.Sprintf("its engine %s has no transactions, so a crash can lose rows", found.engine), "ENGINE=InnoDB")
+		a.Fault(fmt.Sprintf("its engine %s has no transactions, so a crash can lose rows", found.engine), "ENGINE=InnoDB")
 	}
 	for i := range want.Columns {
 		a.checkColumn(i)
 	}
 	for _, c := range found.columns {
 		if !a.want.writes(c) && !c.nullable && !c.hasDefault && !c.autoIncrement && c.expression == "" {
-			a.fault(fmt.Sprintf("column %s is NOT NULL with no default, and the job does not write it", c.name),
-				"MODIFY "+quote(c.name)+" "+c.sqlType()+" NULL")
+			a.Unfilled(c.name, "MODIFY "+quote(c.name)+" "+c.sqlType()+" NULL")
 		}
 	}
 	a.checkIndexes()
-	if len(a.faults) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s. Mend it with:\n  ALTER TABLE %s %s;", strings.Join(a.faults, "; "), want.quoted(), strings.Join(a.changes, ", "))
-}
-
-func (a *auditor) fault(fault string, changes ...string) {
-	a.faults, a.changes = append(a.faults, fault), append(a.changes, changes...)
+	return a.Err(a.Alter(want.quoted()))
 }
 
 func (a *auditor) checkColumn(i int) {
-	want, isKey := a.want.Columns[i], a.want.isKey(i)
+	want, isKey := a.want.Columns[i], a.want.IsKey(i)
 	c, verb := a.found.column(want.Name), "MODIFY "
-	var fault string
-	switch {
-	case c == nil:
-		fault, verb = "is missing", "ADD COLUMN "
-	case c.expression != "":
-		fault, verb = "is generated, so the job cannot write it", "DROP COLUMN "+quote(c.name)+", ADD COLUMN "
-	case !c.keeps(want):
-		fault = fmt.Sprintf("is %s, which would not keep the job's values exactly", c.fullType)
-	case isKey && !c.comparesExactly():
-		fault = fmt.Sprintf("has the collation %s, which merges keys that differ by case, accent or trailing space", c.collation)
-	case isKey && want.Nullable && !c.nullable:
-		fault = "is NOT NULL, but that part of the key can be nil"
-	case isKey && c.is(longTypes...):
-		fault = fmt.Sprintf("is %s, which is too long for a unique index", c.fullType)
-	default:
-		return
+	switch a.Column(want, isKey, c.found(want)) {
+	case database.Missing:
+		verb = "ADD COLUMN "
+	case database.Generated:
+		verb = "DROP COLUMN " + quote(c.name) + ", ADD COLUMN "
+	case database.Sound:
+		if !isKey || !c.is(longTypes...) {
+			return
+		}
+		a.Fault(fmt.Sprintf("column %s is %s, which is too long for a unique index", want.Name, c.fullType))
 	}
 	a.retyped[want.Name] = true
-	a.fault("column "+want.Name+" "+fault, verb+a.want.definition(i))
+	a.Changes = append(a.Changes, verb+a.want.definition(i))
+}
+
+func (c *column) found(want connector.Column) *database.Found {
+	if c == nil {
+		return nil
+	}
+	found := &database.Found{Type: c.fullType, Exact: c.keeps(want), Nullable: c.nullable, Generated: c.expression != ""}
+	if !c.comparesExactly() {
+		found.Merging = c.collation
+	}
+	return found
 }
 
 func (a *auditor) checkIndexes() {
@@ -88,9 +85,9 @@ func (a *auditor) checkIndexes() {
 		case !lacksNeeded && !i.partial && len(i.whole) == len(needed):
 			identified = true
 		case lacksNeeded && lacksKey && !slices.ContainsFunc(i.whole, a.neverCollides):
-			a.fault(fmt.Sprintf("the unique index %s would merge rows with different keys", i.name), a.drop(i)...)
+			a.Fault(fmt.Sprintf("the unique index %s would merge rows with different keys", i.name), a.drop(i)...)
 		case i.name == "PRIMARY" && slices.ContainsFunc(key, func(c connector.Column) bool { return c.Nullable && i.holds(c.Name) }):
-			a.fault("a primary key cannot hold a nil key", a.drop(i)...)
+			a.Fault("a primary key cannot hold a nil key", a.drop(i)...)
 		}
 	}
 	if !identified {
@@ -115,14 +112,12 @@ func (a *auditor) neverCollides(c *column) bool {
 }
 
 func (a *auditor) addIndex() {
-	var names, changes []string
-	fault := "no unique index is on exactly the key (%s), so rows written again would be duplicated"
+	var changes []string
 	for _, i := range a.want.Key {
 		c := a.want.Columns[i]
-		if names = append(names, c.Name); !c.Nullable {
+		if !c.Nullable {
 			continue
 		}
-		fault = "no unique index is on exactly the key (%s) and covers nil, which a plain one lets in many times"
 		sqlType := a.want.sqlType(i)
 		if !a.retyped[c.Name] {
 			sqlType = a.found.column(c.Name).sqlType()
@@ -135,7 +130,7 @@ func (a *auditor) addIndex() {
 			changes = append(changes, verb+a.want.standIns(c, sqlType)[j])
 		}
 	}
-	a.fault(fmt.Sprintf(fault, strings.Join(names, ", ")), append(changes, "ADD UNIQUE KEY "+a.want.indexParts(standInNames))...)
+	a.Unidentified(a.want.Target, append(changes, "ADD UNIQUE KEY "+a.want.indexParts(standInNames))...)
 }
 
 var (

@@ -31,11 +31,6 @@ const (
 // overflow is added to an AUTO_INCREMENT column to make an upsert fail.
 const overflow = "18446744073709551615"
 
-func isPermanent(err error) bool {
-	_, permanent := errors.AsType[*database.Permanent](err)
-	return permanent
-}
-
 // classify marks the errors that no retry mends. Outages, deadlocks, lock timeouts and read-only servers are left as they are.
 func classify(err error) error {
 	if errors.Is(err, driver.ErrPktTooLarge) {

@@ -4,73 +4,51 @@ import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
 	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
 // A field is one of the job's columns, and the table's column that holds it.
 type field struct {
-	connector.Column
+	database.Field
 	stored *column
-	isKey  bool
+}
+
+func newField(c connector.Column, isKey bool, stored *column) field {
+	f := database.Field{Column: c, IsKey: isKey, SQLType: stored.fullType, NotNull: !stored.nullable}
+	f.Numbers = database.Digits(20) // a strict server refuses the rest, and names the column
+	f.Times = database.Span{Step: database.Step(int(stored.scale.Int64)), First: 1, Last: 9999}
+	if stored.is("date") {
+		f.Times.Step = database.Day
+	}
+	return field{f, stored}
 }
 
 // misfit says why v cannot be stored as it is. It covers what even a strict server would round, pad or trim.
 func (f *field) misfit(v rowwire.Value) error {
-	switch {
-	case v.Null && !f.stored.nullable:
-		return errors.New("the value is nil, and the column is NOT NULL")
-	case v.Null:
-		return nil
+	if err := f.Misfit(v); err != nil || v.Null {
+		return err
 	}
 	switch f.Type {
 	case connector.Float:
 		if !v.Finite() {
 			return fmt.Errorf("MySQL has no %v", v.Float())
 		}
-	case connector.Time:
-		return f.timeMisfit(f.time(v))
 	case connector.Text, connector.JSON, connector.Bytes:
 		return f.stringMisfit(v.Bytes)
 	}
 	return nil
 }
 
-// time drops nanoseconds, which no column holds, unless they tell keys apart.
-func (f *field) time(v rowwire.Value) time.Time {
-	if f.isKey {
-		return v.Time()
-	}
-	return v.Time().Truncate(time.Microsecond)
-}
-
-func (f *field) timeMisfit(t time.Time) error {
-	step := time.Second
-	for range f.stored.scale.Int64 {
-		step /= 10
-	}
-	if f.stored.dataType == "date" {
-		step = 24 * time.Hour
-	}
-	if year := t.Year(); year < 1 || year > 9999 || !t.Truncate(step).Equal(t) {
-		return fmt.Errorf("%s cannot hold %s exactly", f.stored.fullType, t.Format(time.RFC3339Nano))
-	}
-	return nil
-}
-
 func (f *field) stringMisfit(s []byte) error {
 	c, size := f.stored, int64(len(s))
-	if f.Type != connector.Bytes && !utf8.Valid(s) {
-		return errors.New("the text is not valid UTF-8")
-	}
 	if c.dataType == "char" || c.dataType == "varchar" {
 		size = int64(utf8.RuneCount(s))
 	}
@@ -118,7 +96,7 @@ func (f *field) appendLiteral(b []byte, v rowwire.Value) []byte {
 	case connector.Float:
 		return strconv.AppendFloat(b, v.Float(), 'e', -1, 64) // only an exponent makes it a DOUBLE
 	case connector.Time:
-		return append(f.time(v).AppendFormat(append(b, '\''), "2006-01-02 15:04:05.999999"), '\'')
+		return append(f.Time(v).AppendFormat(append(b, '\''), "2006-01-02 15:04:05.999999"), '\'')
 	case connector.Bytes:
 		return appendHex(b, v.Bytes)
 	case connector.Text, connector.JSON:

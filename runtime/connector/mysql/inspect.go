@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,18 +39,21 @@ type index struct {
 	partial bool      // it also has a prefix or an expression
 }
 
-// inspect fails with sql.ErrNoRows if there is no such table.
+// inspect returns nil if there is no such table.
 func inspect(ctx context.Context, db *sql.DB, t target) (*table, error) {
 	const where = " WHERE table_schema = ? AND table_name = ?"
 	var found table
 	err := db.QueryRowContext(ctx, `SELECT IFNULL(t.engine, ''), e.transactions <=> 'YES'
 		FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine`+where,
-		t.schema, t.name).Scan(&found.engine, &found.transactional)
+		t.Schema, t.Name).Scan(&found.engine, &found.transactional)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
 	each := func(query string, scan func(*sql.Rows) error) error {
-		rows, err := db.QueryContext(ctx, query, t.schema, t.name)
+		rows, err := db.QueryContext(ctx, query, t.Schema, t.Name)
 		if err != nil {
 			return err
 		}

@@ -2,34 +2,31 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
-const setupTimeout = 30 * time.Second
-
 // OpenSink connects, creates the table if it is missing, and refuses one that would merge, duplicate or change rows.
 func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
-	if len(env.Table.Key) == 0 {
-		return nil, errors.New("a table needs a key, so that rows written again replace themselves: state the sink's key")
+	want, err := database.NewTarget(settings.MySQL.Table, env.Table)
+	if err != nil {
+		return nil, err
 	}
 	cfg, err := parseDSN(settings.MySQL.DSN)
 	if err != nil {
 		return nil, err
 	}
-	t := target{Table: env.Table, schema: cfg.DBName, name: settings.MySQL.Table}
-	if schema, name, qualified := strings.Cut(t.name, "."); qualified {
-		t.schema, t.name = schema, name
-	}
-	if t.schema == "" {
+	t := target{Target: want}
+	t.Schema = cmp.Or(t.Schema, cfg.DBName)
+	if t.Schema == "" {
 		return nil, errors.New("no database is named: end the dsn with /DATABASE, or write the table as DATABASE.TABLE")
 	}
 	db, err := newPool(cfg)
@@ -54,31 +51,22 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 }
 
 func setUp(ctx context.Context, db *sql.DB, t target, env connector.SinkEnv) (*store, error) {
-	ctx, cancel := context.WithTimeout(ctx, setupTimeout)
+	ctx, cancel := context.WithTimeout(ctx, database.SetupTimeout)
 	defer cancel()
-	found, err := inspect(ctx, db, t)
-	if errors.Is(err, sql.ErrNoRows) {
-		if err := create(ctx, db, t, env.DryRun); err != nil {
-			return nil, fmt.Errorf("it is missing and cannot be created: %w. Have it created with:\n  %s;", err, t.createStatement())
-		}
-		if env.DryRun {
-			env.Log.Info("the table is missing, and a run will create it", "sink", env.Name, "table", t.quoted())
-			return &store{db: db}, nil
-		}
-		env.Log.Info("created the table", "sink", env.Name, "table", t.quoted())
-		found, err = inspect(ctx, db, t)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading its definition: %w", err)
-	}
-	if err := audit(t, found); err != nil {
-		return nil, err
+	found, err := database.Catalog[table]{
+		Name: t.quoted(), CreateStatement: t.createStatement(),
+		Inspect: func(ctx context.Context) (*table, error) { return inspect(ctx, db, t) },
+		Create:  func(ctx context.Context, dryRun bool) error { return create(ctx, db, t, dryRun) },
+		Audit:   func(found *table) error { return audit(t, found) },
+	}.Provide(ctx, env.Env)
+	if err != nil || found == nil {
+		return &store{db: db}, err
 	}
 	s := newStore(db, t, found)
 	nulls := "(" + strings.Repeat("NULL,", len(t.Columns)-1) + "NULL)"
 	for _, statement := range []string{s.insert + nulls + s.onDuplicate, s.delete + "FALSE"} {
 		// Anything else, such as a server that is read-only for now, is waited for when there are rows.
-		if err := classify(rehearse(ctx, db, statement)); isPermanent(err) {
+		if err := classify(rehearse(ctx, db, statement)); database.IsPermanent(err) {
 			return nil, fmt.Errorf("%w; the job needs SELECT, INSERT, UPDATE and DELETE on it", err)
 		}
 	}
@@ -91,7 +79,7 @@ func create(ctx context.Context, db *sql.DB, t target, dryRun bool) error {
 		return err
 	}
 	// Preparing does not notice a missing database.
-	if _, err := db.ExecContext(ctx, "SHOW TABLES FROM "+quote(t.schema)+" LIKE ''"); err != nil {
+	if _, err := db.ExecContext(ctx, "SHOW TABLES FROM "+quote(t.Schema)+" LIKE ''"); err != nil {
 		return err
 	}
 	return rehearse(ctx, db, t.createStatement())

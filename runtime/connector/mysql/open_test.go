@@ -1,7 +1,6 @@
 package mysql_test
 
 import (
-	"fmt"
 	"log/slog"
 	"net"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database/sinktest"
 	"github.com/streamgen/streamgen/runtime/connector/mysql"
 )
 
@@ -52,22 +52,7 @@ func TestRefusedTableIsMendedByItsStatement(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := setUp(t, test.table, "CREATE TABLE t "+test.definition)
-			err := f.tryOpen()
-			mentions(t, err, test.cause, "ALTER TABLE")
-			_, mend, _ := strings.Cut(err.Error(), "\n")
-			f.Exec(mend)
-
-			keys := []any{"", "a", "A", "a ", "á"}
-			if test.table.Columns[0].Nullable {
-				keys = append(keys, nil)
-			}
-			f.open()
-			for round := range 2 {
-				for _, key := range keys {
-					f.write(f.row(key, round)) // a Float is 8 bytes too
-				}
-			}
-			f.expect("SELECT COUNT(*), COUNT(DISTINCT v) FROM t", fmt.Sprint(len(keys), "|1"))
+			sinktest.Mended(t, f.Sink, test.cause, func(statement string) { f.Exec(statement) })
 		})
 	}
 }
@@ -75,54 +60,53 @@ func TestRefusedTableIsMendedByItsStatement(t *testing.T) {
 func TestHarmlessExtrasAreAccepted(t *testing.T) {
 	f := setUp(t, sums, `CREATE TABLE t (id BIGINT AUTO_INCREMENT PRIMARY KEY, V DECIMAL(30,4), K VARBINARY(9) UNIQUE, note VARCHAR(9) UNIQUE,
 		tag CHAR(36) DEFAULT (UUID()) UNIQUE, seen TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP, UNIQUE (v, k))`).open()
-	f.write(f.row("a", 1), f.row("b", 1))
-	f.write(f.row("a", 2))
+	f.Write(f.Row("a", 1), f.Row("b", 1))
+	f.Write(f.Row("a", 2))
 	f.expect("SELECT id, k, v FROM t ORDER BY id", "1|a|2.0000", "2|b|1.0000")
 }
 
 func TestUsedUpAutoIncrementMergesNothing(t *testing.T) {
 	f := setUp(t, sums, "CREATE TABLE t (id TINYINT AUTO_INCREMENT PRIMARY KEY, k VARBINARY(9) UNIQUE, v INT) AUTO_INCREMENT=127").open()
-	f.write(f.row("a", 1))
-	mentions(t, f.tryWrite(f.row("b", 2)), "AUTO_INCREMENT")
+	f.Write(f.Row("a", 1))
+	mentions(t, f.TryWrite(f.Row("b", 2)), "AUTO_INCREMENT")
 	f.expect("SELECT k, v FROM t", "a|1")
 }
 
 func TestViewIsRefused(t *testing.T) {
-	mentions(t, setUp(t, sums, "CREATE VIEW t AS SELECT 'a' k, 1 v").tryOpen(), "is a view")
+	mentions(t, setUp(t, sums, "CREATE VIEW t AS SELECT 'a' k, 1 v").TryOpen(), "is a view")
 }
 
-func TestDryRunChangesNothing(t *testing.T) {
+func TestDryRunFindsFaults(t *testing.T) {
 	f := setUp(t, nilSums)
-	f.env.DryRun = true
-	f.open().expect("SHOW TABLES")
-	f.settings.MySQL.Table = f.Name + "_missing.t"
-	mentions(t, f.tryOpen(), "Unknown database")
-	f.settings.MySQL.Table = "t"
+	f.Env.DryRun = true
+	f.Settings.MySQL.Table = f.Name + "_missing.t"
+	mentions(t, f.TryOpen(), "Unknown database")
+	f.Settings.MySQL.Table = "t"
 	f.Exec("CREATE TABLE t (k TEXT, v INT)")
-	mentions(t, f.tryOpen(), "ALTER TABLE")
+	mentions(t, f.TryOpen(), "ALTER TABLE")
 }
 
 // change edits the sink's DSN.
 func (f *fixture) change(edit func(*driver.Config)) {
-	cfg, err := driver.ParseDSN(string(f.settings.MySQL.DSN))
+	cfg, err := driver.ParseDSN(string(f.Settings.MySQL.DSN))
 	if err != nil {
 		f.t.Fatal(err)
 	}
 	edit(cfg)
-	f.settings.MySQL.DSN = config.Secret(cfg.FormatDSN())
+	f.Settings.MySQL.DSN = config.Secret(cfg.FormatDSN())
 }
 
 func TestLoginAndRights(t *testing.T) {
 	f := setUp(t, sums)
-	f.env.DryRun = true
+	f.Env.DryRun = true
 	f.Exec("CREATE USER " + f.Name + " IDENTIFIED BY 'right-s3cret'")
 	t.Cleanup(func() { f.Exec("DROP USER " + f.Name) })
 	f.Exec("GRANT SELECT, INSERT, UPDATE ON " + f.Name + ".* TO " + f.Name)
 	refused := func(parts ...string) {
 		t.Helper()
-		err := f.tryOpen()
-		if mentions(t, err, parts...); strings.Contains(err.Error()+f.log.String(), "s3cret") {
-			t.Errorf("the password shows: %v\n%s", err, &f.log)
+		err := f.TryOpen()
+		if mentions(t, err, parts...); strings.Contains(err.Error()+f.Log.String(), "s3cret") {
+			t.Errorf("the password shows: %v\n%s", err, &f.Log)
 		}
 	}
 	f.change(func(c *driver.Config) { c.User, c.Passwd = f.Name, "wrong-s3cret" })
@@ -155,7 +139,7 @@ func TestBadDSNHidesItsPassword(t *testing.T) {
 		"u:s3cret@tcp(ADDR)/db?tls=s3cret":   "not valid",
 		"u:s3cret@tcp(ADDR)/db?timeout=soon": "not valid",
 	} {
-		var log logBuffer
+		var log sinktest.Log
 		dsn = strings.ReplaceAll(dsn, "ADDR", silent.Addr().String())
 		env := connector.SinkEnv{Env: connector.Env{Log: slog.New(slog.NewTextHandler(&log, nil))}, Table: sums}
 		_, err := mysql.OpenSink(t.Context(), &config.Sink{MySQL: &config.Database{DSN: config.Secret(dsn), Table: "t"}}, env)

@@ -37,10 +37,10 @@ func newStore(db *sql.DB, t target, found *table) *store {
 	s := &store{db: db, table: t.quoted(), delete: "DELETE FROM " + t.quoted() + " WHERE "}
 	var names, sameKey, updates []string
 	for i, c := range t.Columns {
-		s.fields = append(s.fields, field{Column: c, stored: found.column(c.Name), isKey: t.isKey(i)})
+		s.fields = append(s.fields, newField(c, t.IsKey(i), found.column(c.Name)))
 		name := quote(c.Name)
 		names = append(names, name)
-		if t.isKey(i) {
+		if t.IsKey(i) {
 			sameKey = append(sameKey, name+" <=> VALUES("+name+")")
 		} else {
 			updates = append(updates, name+" = VALUES("+name+")")
@@ -75,10 +75,7 @@ func (s *store) Apply(ctx context.Context, rows []connector.Row) error {
 	if err != nil {
 		return err
 	}
-	if err = s.transact(ctx, statements); isPermanent(err) {
-		return fmt.Errorf("table %s: %w. The rows are kept, and the next start checks the table and the dsn again", s.table, err)
-	}
-	return err
+	return database.Stopped(s.table, s.transact(ctx, statements))
 }
 
 // transact commits by a statement of its own, so that one that was given up and arrives late has no effect.

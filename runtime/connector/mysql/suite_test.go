@@ -18,18 +18,37 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector/mysql/mysqltest"
 )
 
-func TestSuite(t *testing.T) {
-	sinktest.Run(t, sinktest.Store{
-		Open:        mysql.OpenSink,
-		Fresh:       func(t testing.TB, name string) sinktest.Place { return place(t, mysqltest.New(t), name) },
-		HostileName: "or`der'; --",
-		Precision:   time.Microsecond,
-		Refuses: func(c connector.Column, v any) bool {
-			if f, ok := v.(float64); ok {
-				return math.IsNaN(f) || math.IsInf(f, 0)
+var store = sinktest.Store{
+	Open:        mysql.OpenSink,
+	Fresh:       func(t testing.TB, name string) sinktest.Place { return place(t, mysqltest.New(t), name) },
+	HostileName: "or`der'; --",
+	Precision:   time.Microsecond,
+	Refuses: func(c connector.Column, v any) bool {
+		if f, ok := v.(float64); ok {
+			return math.IsNaN(f) || math.IsInf(f, 0)
+		}
+		return c.Type == connector.Text && !utf8.ValidString(v.(string))
+	},
+}
+
+func TestSuite(t *testing.T) { sinktest.Run(t, store) }
+
+func BenchmarkWrite(b *testing.B) {
+	sinktest.Compare(b, store, func(s *sinktest.Sink) func([]sinktest.Total) error {
+		db, err := sql.Open("mysql", string(s.Settings.MySQL.DSN)+"?interpolateParams=true")
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Cleanup(func() { db.Close() })
+		var args []any
+		return func(totals []sinktest.Total) error {
+			args = args[:0]
+			for _, t := range totals {
+				args = append(args, t.Category, t.WindowEnd, t.Amount)
 			}
-			return c.Type == connector.Text && !utf8.ValidString(v.(string))
-		},
+			_, err := db.Exec("INSERT INTO t VALUES (?,?,?)"+strings.Repeat(",(?,?,?)", len(totals)-1)+" ON DUPLICATE KEY UPDATE amount = VALUES(amount)", args...)
+			return err
+		}
 	})
 }
 

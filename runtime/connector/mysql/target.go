@@ -7,20 +7,18 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
 // A target is the table that the job needs.
 type target struct {
-	connector.Table
-	schema, name string
-	mariaDB      bool
+	database.Target
+	mariaDB bool
 }
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
-func (t target) quoted() string { return quote(t.schema) + "." + quote(t.name) }
-
-func (t target) isKey(column int) bool { return slices.Contains(t.Key, column) }
+func (t target) quoted() string { return quote(t.Schema) + "." + quote(t.Name) }
 
 func (t target) writes(c *column) bool {
 	return slices.ContainsFunc(t.Columns, func(w connector.Column) bool { return strings.EqualFold(w.Name, c.name) })
@@ -56,9 +54,9 @@ func (t target) sqlType(column int) string {
 	switch c := t.Columns[column]; {
 	case c.Type == connector.Decimal:
 		return fmt.Sprintf("DECIMAL(19,%d)", c.Scale)
-	case c.Type == connector.Text && t.isKey(column):
+	case c.Type == connector.Text && t.IsKey(column):
 		return fmt.Sprintf("VARCHAR(%d) COLLATE %s", t.keyBytes()/4, t.exactCollation())
-	case c.Type == connector.Bytes && t.isKey(column):
+	case c.Type == connector.Bytes && t.IsKey(column):
 		return fmt.Sprintf("VARBINARY(%d)", t.keyBytes())
 	default:
 		return plainTypes[c.Type]

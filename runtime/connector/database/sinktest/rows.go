@@ -77,7 +77,7 @@ func parse(c connector.Column, text string) (any, error) {
 		if strings.Contains(text, "T") {
 			return time.Parse(time.RFC3339, text)
 		}
-		return time.Parse(time.DateTime, text)
+		return time.Parse(time.DateTime[:min(len(text), len(time.DateTime))], text)
 	}
 	return text, nil
 }
