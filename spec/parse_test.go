@@ -201,7 +201,9 @@ func TestMistakes(t *testing.T) {
 func TestUnreadableCharacters(t *testing.T) {
 	for text, want := range map[string]string{
 		"\xff\xfej\x00":  "job.yaml:1:1: the file is not UTF-8",
-		"a: b\rc: d":     "job.yaml:1:5: the invisible character U+000D is not allowed",
+		"a:\r\u00a0b: c": "job.yaml:2:1: this is a no-break or wide space, which YAML takes for text",
+		"a:\u00a0b":      "job.yaml:1:3: this is a no-break or wide space, which YAML takes for text",
+		"a: b\rc: d\n":   "job.yaml:1:5: the invisible character U+000D is not allowed",
 		"a:\n b\u2028 c": "job.yaml:2:3: the invisible character U+2028 is not allowed",
 	} {
 		if _, mistakes := Parse("job.yaml", []byte(text)); len(mistakes) != 1 || mistakes[0].String() != want {

@@ -58,8 +58,15 @@ func (p *parser) checkCharacters() bool {
 		}
 		return false
 	}
+	if found := pastedSpace.FindStringSubmatchIndex(p.source.text); found != nil {
+		p.report(span{found[2], found[3]}, "", "this is a no-break or wide space, which YAML takes for text", "type a plain space in its place")
+		return false
+	}
 	return true
 }
+
+// pastedSpace finds what web pages and word processors leave in indentation, or after a key.
+var pastedSpace = regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+: *)?([\x{a0}\x{202f}\x{3000}])`)
 
 func (p *parser) syntaxError(err error) {
 	failure, ok := errors.AsType[*yaml.LoadError](err)
@@ -94,6 +101,8 @@ func syntaxFix(line string) string {
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		return "remove the ``` lines, which belong to Markdown"
 	case isGo(value) && yaml.Unmarshal([]byte("key: "+value), &alone) != nil:
 		return quoteFix(key, value)
 	case unquotedReference.MatchString(line):

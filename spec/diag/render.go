@@ -39,7 +39,11 @@ func (l List) Render(read func(file string) ([]byte, error)) string {
 
 // Normalize returns a file's text as positions count it: with no byte order mark, and with Unix line ends.
 func Normalize(data []byte) string {
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	text, lineEnd := strings.TrimPrefix(string(data), "\ufeff"), "\r\n"
+	if !strings.Contains(text, "\n") {
+		lineEnd = "\r"
+	}
+	return strings.ReplaceAll(text, lineEnd, "\n")
 }
 
 // String gives file:line:column, or as much of it as is known.

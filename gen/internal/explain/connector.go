@@ -50,6 +50,8 @@ func (w *writer) source(s *check.Source) {
 // schemas says where the schemas of Avro or Protobuf records come from.
 func (w *writer) schemas(path, format, registered string) {
 	switch {
+	case format == "csv", format == "debezium":
+		w.fact("format", format)
 	case !modelgen.Handles(format):
 	case w.setting(path+".kafka.registry.url") != "":
 		w.fact("schema", format+"; "+registered)
@@ -87,6 +89,11 @@ func (w *writer) sink(s *check.Sink) {
 	}
 }
 
+func (w *writer) rolls(path string) bool {
+	_, bare := w.settings[path+".file.roll"]
+	return bare || w.setting(path+".file.roll.size")+w.setting(path+".file.roll.every") != ""
+}
+
 func (w *writer) guarantee(path string, s *check.Sink) string {
 	switch connector, delivery := s.Spec.Connector.Value, w.setting(path+".kafka.delivery"); {
 	case s.IsDatabase():
@@ -97,6 +104,8 @@ func (w *writer) guarantee(path string, s *check.Sink) string {
 		return "as " + delivery + " says when the job starts"
 	case connector == "kafka":
 		return "exactly once for read_committed consumers: one transaction for each checkpoint"
+	case connector == "file" && w.setting(path+".file.path") != "-" && w.rolls(path):
+		return "exactly once: a file gets its name once a checkpoint has all of it"
 	case connector == "file" && w.setting(path+".file.path") != "-":
 		return "exactly once: a restart cuts the file back to the checkpoint"
 	}

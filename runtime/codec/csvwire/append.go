@@ -2,6 +2,7 @@ package csvwire
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -11,28 +12,16 @@ import (
 	"github.com/streamgen/streamgen/runtime/codec/scalar"
 )
 
-// classes marks the bytes that need quotes. Semicolons and tabs do, since a spreadsheet may take them for delimiters.
-var classes = func() (table [256]uint8) {
-	for _, c := range []byte(",;\t\"\r\n") {
-		table[c] = quoted
-	}
-	for c := utf8.RuneSelf; c < len(table); c++ {
-		table[c] = beyondASCII
-	}
-	return table
-}()
-
-const quoted, beyondASCII = 1, 2
-
-func classOf(s string) (class uint8) {
-	for i := range len(s) {
-		class |= classes[s[i]]
-	}
-	return class
-}
+// quoted marks the bytes that need quotes. Semicolons and tabs do, since a spreadsheet may take them for delimiters.
+var quoted = [256]bool{',': true, ';': true, '\t': true, '"': true, '\r': true, '\n': true}
 
 func needsQuotes(s string) bool {
-	return s != "" && (classOf(s)&quoted != 0 || s[0] == ' ' || s[len(s)-1] == ' ')
+	for i := range len(s) {
+		if quoted[s[i]] {
+			return true
+		}
+	}
+	return s != "" && (s[0] == ' ' || s[len(s)-1] == ' ')
 }
 
 // startsFormula reports whether a spreadsheet might evaluate s. Apostrophes before it count, so that one can be added and taken off again.
@@ -43,9 +32,29 @@ func startsFormula(s string) bool {
 
 // AppendString appends a cell of text. An apostrophe goes before one that would be a formula.
 func AppendString(b []byte, s string) []byte {
-	if s == "" || s[0] > '@' && s[len(s)-1] != ' ' && classOf(s) == 0 {
-		return append(b, s...)
+	// The last word, or half word, overlaps the one before it.
+	switch n := len(s); {
+	case n >= 8 && s[0] > '@':
+		found := special(wordAt(s, n-8))
+		for i := 0; i < n-8; i += 8 {
+			found |= special(wordAt(s, i))
+		}
+		if found == 0 {
+			return append(b, s...)
+		}
+	case n >= 4 && s[0] > '@':
+		first, last := uint64(binary.LittleEndian.Uint32([]byte(s[:4]))), uint64(binary.LittleEndian.Uint32([]byte(s[n-4:])))
+		if special(first|last<<32) == 0 {
+			return binary.LittleEndian.AppendUint64(b, first|last<<(8*(n-4)&63))[:len(b)+n]
+		}
 	}
+	return appendUnusual(b, s)
+}
+
+// special is not zero if w has a byte up to the comma, a semicolon, or a byte beyond ASCII.
+func special(w uint64) uint64 { return (w - ones*(','+1) | (w ^ ones*';' - ones) | w) & tops }
+
+func appendUnusual(b []byte, s string) []byte {
 	if !utf8.ValidString(s) {
 		s = strings.ToValidUTF8(s, "\uFFFD")
 	}

@@ -16,6 +16,7 @@ type match struct {
 	at      []int    // by wanted column; -1 if no cell names it
 	found   int
 	missing []string // of the needed ones
+	shared  string   // a cell that two columns match
 	twice   string   // a column that two cells name
 }
 
@@ -36,7 +37,9 @@ func matchNames(names []string, wanted []Column) match {
 			}
 			continue
 		}
-		if m.found++; slices.ContainsFunc(names[at+1:], same) {
+		if m.found++; slices.Index(m.at, at) < len(m.at)-1 {
+			m.shared = names[at]
+		} else if slices.ContainsFunc(names[at+1:], same) {
 			m.twice = column.Name
 		}
 	}
@@ -59,6 +62,9 @@ func (m match) isHeader() bool { return m.found > 0 && len(m.missing) == 0 }
 func (m match) problem() error {
 	if m.twice != "" {
 		return fmt.Errorf("the header has two columns named %q; rename or remove one", m.twice)
+	}
+	if m.shared != "" {
+		return fmt.Errorf("the column %s matches two fields; spell it exactly as the json tag of one", show(m.shared))
 	}
 	if len(m.missing) == 0 {
 		return nil

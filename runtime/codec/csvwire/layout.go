@@ -14,6 +14,7 @@ type layout struct {
 	wanted    []Column
 	names     []string // of the header's cells
 	at        []int    // the cell of each wanted column, or the one after the last, which is always empty
+	slots     []int    // the wanted column of each cell, or the one after the last
 	line      string   // the header
 	lineStart uint64   // its first bytes
 	delimiter byte
@@ -21,6 +22,7 @@ type layout struct {
 
 	least, named int  // the cells that a row must have, and those that may hold something
 	padded       bool // the header has spaces after its delimiters, so those around values mean nothing
+	irregular    bool // the quick way to split a record will not do
 	quotesAll    bool // the header is quoted without need, so "" is no different from nothing
 
 	habits   habits
@@ -40,15 +42,17 @@ func newLayout(header connector.CSVHeader, wanted []Column, settings config.CSV)
 	for l.named > 0 && l.names[l.named-1] == "" {
 		l.named--
 	}
+	l.slots = slices.Repeat([]int{len(wanted)}, len(l.names))
 	for i, at := range l.at {
 		if at < 0 {
 			l.at[i] = len(l.names)
-		} else if wanted[i].Needed {
+		} else if l.slots[at] = i; wanted[i].Needed {
 			l.least = max(l.least, at+1)
 		}
 	}
 	between := string(l.delimiter)
-	l.padded = len(l.names) > 1 && strings.Count(l.line, between+" ") >= l.named-1 && l.named > 1
+	l.padded = l.named > 1 && strings.Count(l.line, between+" ") >= l.named-1
+	l.irregular = l.padded || l.named < len(l.names) || len(l.line) < 8
 	l.quotesAll = strings.HasPrefix(l.line, `"`) && !needsQuotes(l.names[0])
 	if l.habits = habits(header.Habits); l.Decimal == "comma" || l.Decimal == "" && l.habits&(decimalPoint|decimalComma) == decimalComma {
 		l.mark = ','

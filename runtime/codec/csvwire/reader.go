@@ -25,20 +25,20 @@ type Reader struct {
 	row
 	layouts map[connector.CSVHeader]*layout
 	text    string
-	broken  bool // the record is not all UTF-8
+	values  []string // by wanted column, and one for the cells that nothing wants
+	broken  bool     // the record is not all UTF-8
 	err     error
 }
 
 // Use prepares for the records under a header.
 func (r *Reader) Use(header connector.CSVHeader, wanted []Column, settings config.CSV) {
-	if r.layout = r.layouts[header]; r.layout != nil {
-		return
-	}
 	if r.layouts == nil {
-		r.layouts = map[connector.CSVHeader]*layout{}
+		r.layouts, r.values = map[connector.CSVHeader]*layout{}, make([]string, len(wanted)+1)
 	}
-	r.layout = newLayout(header, wanted, settings)
-	r.layouts[header] = r.layout
+	if clear(r.values); r.layouts[header] == nil {
+		r.layouts[header] = newLayout(header, wanted, settings)
+	}
+	r.layout = r.layouts[header]
 }
 
 // Recycle lets the Reader overwrite the strings of earlier records.
@@ -73,12 +73,12 @@ func (r *Reader) Begin(data []byte) bool {
 	for len(data) > 0 && (data[len(data)-1] == '\r' || data[len(data)-1] == '\n') {
 		data = data[:len(data)-1]
 	}
-	text, width := borrow(data), len(r.names)
+	text, l := borrow(data), r.layout
 	r.text, r.broken, r.quotedEmpty = text, false, r.quotedEmpty[:0]
-	if cap(data)-len(data) < padding || cap(r.cells) <= width || r.padded || uint(len(data)-1) >= connector.MaxRecordBytes {
+	if cap(data)-len(data) < padding || l.irregular || uint(len(data)-1) >= connector.MaxRecordBytes {
 		return r.beginUnusual(cap(data) - len(data))
 	}
-	cells, delimiter := r.cells[:width+1], ones*uint64(r.delimiter)
+	values, slots, delimiter := r.values, l.slots, ones*uint64(l.delimiter)
 	var unusual uint64
 	n, start := 0, 0
 	for i := 0; i < len(text); i += 64 {
@@ -87,25 +87,23 @@ func (r *Reader) Begin(data []byte) bool {
 			more, odd := search(text, i+32, delimiter)
 			found, unusual = found|more<<32, unusual|odd
 		}
-		for found &= 1<<uint(len(text)-i) - 1; found != 0 && n < width; found &= found - 1 {
+		for found &= 1<<uint(len(text)-i) - 1; found != 0 && n < len(slots); found &= found - 1 {
 			end := i + bits.TrailingZeros64(found)
-			cells[n], start = unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(&data[0]), start)), end-start), end+1
+			values[slots[n]], start = unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(&data[0]), start)), end-start), end+1
 			n++
 		}
 	}
-	if n != width-1 || unusual&tops != 0 && (strings.IndexByte(text, '"') >= 0 || !utf8.ValidString(text)) {
+	mayBeNoRow := text[0] <= ' ' || text[0] == l.delimiter || wordAt(text, 0) == l.lineStart
+	if n != len(slots)-1 || mayBeNoRow || unusual&tops != 0 && (strings.IndexByte(text, '"') >= 0 || !utf8.ValidString(text)) {
 		return r.beginUnusual(padding)
 	}
-	cells[n], cells[width] = text[start:], ""
-	if r.cells = cells; text[0] <= ' ' || text[0] == r.delimiter || r.named < width || wordAt(text, 0) == r.lineStart || len(r.line) < 8 {
-		return r.checkRow(width)
-	}
+	values[slots[n]] = text[start:]
 	return true
 }
 
 func (r *Reader) beginUnusual(spare int) bool {
 	if len(r.text) > connector.MaxRecordBytes {
-		r.cells, r.err = r.cells[:0], connector.ErrTooLarge
+		r.text, r.err = "", connector.ErrTooLarge
 		return false
 	}
 	if spare < padding {
@@ -118,10 +116,9 @@ func (r *Reader) beginUnusual(spare int) bool {
 	for r.broken = !utf8.ValidString(r.text); len(r.cells) <= len(r.names); {
 		r.cells = append(r.cells, "")
 	}
-	return r.checkRow(got)
-}
-
-func (r *Reader) checkRow(got int) bool {
+	for column, at := range r.at {
+		r.values[column] = r.cells[at]
+	}
 	switch {
 	case r.text == r.line || allBlank(r.cells) && (got > 1 || len(r.quotedEmpty) == 0 || len(r.names) > 1):
 		r.err = connector.ErrNoRow
@@ -153,6 +150,9 @@ func (r *Reader) finishUnusual() (err error) {
 	if err, r.err = r.err, nil; errors.Is(err, connector.ErrNoRow) {
 		return err
 	}
+	if r.split(r.text, r.delimiter, true) != nil {
+		return err
+	}
 	switch isHeader, differs := r.otherHeader(r.cells); {
 	case differs:
 		return connector.Stop(fmt.Errorf("%s is a header with other columns than %s, so the rows after it would be misread; "+
@@ -163,7 +163,7 @@ func (r *Reader) finishUnusual() (err error) {
 	return err
 }
 
-func (r *Reader) cell(column int) string { return r.cells[r.at[column]] }
+func (r *Reader) cell(column int) string { return r.values[column] }
 
 // Has reports whether a column that is not text has a cell that is not blank.
 func (r *Reader) Has(column int) bool {
@@ -184,9 +184,6 @@ func (r *Reader) HasValue(column int) bool {
 func (r *Reader) HasText(column int) bool {
 	return r.cell(column) != "" || !r.quotesAll && slices.Contains(r.quotedEmpty, r.at[column])
 }
-
-// HasColumn reports whether the header has a column.
-func (r *Reader) HasColumn(column int) bool { return r.at[column] < len(r.names) }
 
 var errMissing = errors.New("required, but empty")
 

@@ -101,6 +101,8 @@ func isUnavailable(value []byte) bool {
 	s := engine.Text(value)
 	if s[0] == '[' || s[0] == '{' {
 		s = s[1:]
+	} else if strings.HasPrefix(s, `"{\"__debezium_unavailable_value\":`) { // an hstore as JSON text
+		return true
 	}
 	return strings.HasPrefix(s, text) || strings.HasPrefix(s, base64) || s == numbers || s == uuids
 }
