@@ -161,7 +161,7 @@ func TestAvroHostileRecords(t *testing.T) {
 	r.refuse(framed(2, bytes.Repeat([]byte{2}, 1<<20)), "1,000 deep")
 	r.refuse(framed(2, []byte{4}), "branch")
 	r.refuse(framed(3, bytes.Repeat([]byte{0xff}, 11)), "64 bits")
-	r.refuse(framed(3, []byte{0, 0, 0}), "1 bytes follow")
+	r.refuse(framed(3, []byte{0, 0, 0}), "bytes follow")
 	r.refuse(framed(9, []byte{0}), "no schema with id 9")
 	r.refuse([]byte(`{"id":"x"}`), "zero byte")
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/kafkatest"
+	"github.com/streamgen/streamgen/runtime/streamtest"
 )
 
 type world struct {
@@ -95,6 +96,15 @@ func TestFilesHoldJSONLines(t *testing.T) {
 	var got Total
 	if err := json.Unmarshal(must(os.ReadFile("out.jsonl")), &got); err != nil || got != (Total{"a", 2.5}) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestStreamtestNeedsNoRegistry(t *testing.T) {
+	j := NewSchemasJob()
+	r := streamtest.Start(t, j)
+	streamtest.In(r, j.Sources.AvroSales).Send(usualSale)
+	if diff := cmp.Diff([]Sale{usualSale}, streamtest.Out(r, j.Sinks.ProtoOut).Rows(), same); diff != "" {
+		t.Error(diff)
 	}
 }
 

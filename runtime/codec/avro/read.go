@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -104,66 +103,6 @@ func (k *compiler) union(s *avro.SchemaNode, namespace string, t *model.Type) mo
 		}
 		return branches[i](c, p)
 	}
-}
-
-type record struct {
-	steps  []step
-	absent []*model.Field // those that the writer lacks, if that matters
-}
-
-type step struct {
-	model.Field
-	read model.Read
-}
-
-func (k *compiler) record(s *avro.SchemaNode, t *model.Type) model.Read {
-	if t != nil && t.Kind != model.Struct {
-		return model.Refuse("a record", t)
-	}
-	if r := k.records[pairing{s, t}]; r != nil {
-		return r.read
-	}
-	r := &record{}
-	k.records[pairing{s, t}] = r
-	matched := make([]*model.Field, len(s.Fields))
-	if t != nil {
-		var names [][]string
-		for _, f := range s.Fields {
-			names = append(names, append([]string{f.Name}, f.Aliases...))
-		}
-		matched = t.Match(names, nil)
-		for i := range t.Fields {
-			if f := &t.Fields[i]; (f.Required || f.Default != "") && !slices.Contains(matched, f) {
-				r.absent = append(r.absent, f)
-			}
-		}
-	}
-	for i, f := range matched {
-		if f == nil {
-			f = &model.Field{Name: s.Fields[i].Name}
-		}
-		r.steps = append(r.steps, step{*f, k.read(&s.Fields[i].Type, s.Namespace, f.Type)})
-	}
-	return r.read
-}
-
-func (r *record) read(c *model.Cursor, p unsafe.Pointer) bool {
-	if !c.Enter() || !c.Spend(len(r.steps)) {
-		return false
-	}
-	for i := range r.steps {
-		if s := &r.steps[i]; s.read(c, unsafe.Add(p, s.Offset)) {
-			c.Seen |= s.Seen
-		} else if !s.Null(c) {
-			return c.Blame(s.Name)
-		}
-	}
-	for _, f := range r.absent {
-		if !f.Absent(c, unsafe.Add(p, f.Offset)) {
-			return c.Blame(f.Name)
-		}
-	}
-	return c.Leave()
 }
 
 func (k *compiler) array(s *avro.SchemaNode, namespace string, t *model.Type) model.Read {
@@ -293,13 +232,18 @@ func scalar(s *avro.SchemaNode, t *model.Type) model.Read {
 	}
 }
 
-func long(logical string, t *model.Type) model.Read {
+// timestampUnit gives 0 for a logical type that is no timestamp.
+func timestampUnit(logical string) (unit time.Duration, local bool) {
 	kind, precision, _ := strings.Cut(logical, "timestamp-")
-	unit := units[precision]
+	return units[precision], kind == "local-"
+}
+
+func long(logical string, t *model.Type) model.Read {
+	unit, local := timestampUnit(logical)
 	switch {
 	case unit == 0:
 		return func(c *model.Cursor, p unsafe.Pointer) bool { return c.SetInt(t, p, c.Varint()) }
-	case kind == "local-" && t.Kind == model.Time: // a wall clock's reading, in the field's zone
+	case local && t.Kind == model.Time: // a wall clock's reading, in the field's zone
 		return func(c *model.Cursor, p unsafe.Pointer) bool {
 			ok := c.SetEpoch(t, p, c.Varint(), unit)
 			at := (*time.Time)(p)

@@ -82,25 +82,56 @@ func (d deriver) record(t *model.Type) form {
 	if declared := d[t]; declared != nil {
 		return *declared
 	}
-	writes, zero, fields := make([]model.Write, len(t.Fields)), object{}, []any{}
+	writes, zero, fields := make(members, len(t.Fields)), object{}, []any{}
 	name := model.Identifier(t.Name)
-	d[t] = &form{name, zero, func(b []byte, p unsafe.Pointer) (_ []byte, err error) {
-		for i, write := range writes {
-			if b, err = write(b, unsafe.Add(p, t.Fields[i].Offset)); err != nil {
-				return b, fmt.Errorf("field %s: %w", t.Fields[i].Name, err)
-			}
-		}
-		return b, nil
-	}}
+	d[t] = &form{name, zero, writes.write}
 	for i, f := range t.Fields {
 		of, name := d.form(f.Type), model.Identifier(f.Name)
 		field := object{"name": name, "type": of.schema, "default": of.zero}
 		if len(f.Aliases) > 0 {
 			field["aliases"] = f.Aliases
 		}
-		writes[i], zero[name], fields = of.write, of.zero, append(fields, field)
+		writes[i], zero[name], fields = member{f.Type.Plain(), f.Offset, of.write, f.Name}, of.zero, append(fields, field)
 	}
 	return form{object{"type": "record", "name": name, "fields": fields}, zero, d[t].write}
+}
+
+type member struct {
+	plain  model.Plain
+	offset uintptr
+	write  model.Write
+	name   string
+}
+
+type members []member
+
+func (all members) write(b []byte, p unsafe.Pointer) (_ []byte, err error) {
+	for i := range all {
+		m := &all[i]
+		at := unsafe.Add(p, m.offset)
+		switch m.plain {
+		case model.PlainInt:
+			b = binary.AppendVarint(b, *(*int64)(at))
+			continue
+		case model.PlainFloat:
+			b = binary.LittleEndian.AppendUint64(b, *(*uint64)(at))
+			continue
+		case model.PlainNil:
+			if model.Deref(at) == nil {
+				b = append(b, 0) // the null branch, or no items
+				continue
+			}
+		case model.PlainString:
+			if s, ok := model.ShortASCII(at); ok {
+				b = append(append(b, byte(2*len(s))), s...)
+				continue
+			}
+		}
+		if b, err = m.write(b, at); err != nil {
+			return b, fmt.Errorf("field %s: %w", m.name, err)
+		}
+	}
+	return b, nil
 }
 
 // epoch returns the schema of a count of units since 1970. Avro has no type for seconds.

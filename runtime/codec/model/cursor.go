@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ var (
 	errVarint    = errors.New("a number is longer than 64 bits")
 	errDeep      = errors.New("the record is nested more than 1,000 deep")
 	errVast      = errors.New("the record claims far more values than it has bytes")
+	errNull      = errors.New("the record is null")
+	errTrailing  = errors.New("bytes follow the record; was it written with this schema?")
 	errRequired  = errors.New("required, but missing or null")
 )
 
@@ -88,19 +91,21 @@ func (c *Cursor) Run(read Read, data []byte, p unsafe.Pointer) (uint64, error) {
 	c.Data, c.Pos, c.End, c.Seen = data, 0, len(data), c.record.assumed
 	c.depth, c.fuel = 0, 4*len(data)+4096
 	if !read(c, p) {
-		c.Fail(errors.New("the record is null"))
-	} else if c.Pos < c.End {
-		c.Fail(fmt.Errorf("%d bytes follow the record; was it written with this schema?", c.End-c.Pos))
+		return 0, c.reason(errNull)
+	} else if c.Pos < c.End || c.Err != nil {
+		return 0, c.reason(errTrailing)
 	}
-	err := c.Err
-	if err == nil {
-		return c.Seen, nil
-	}
+	return c.Seen, nil
+}
+
+// reason returns why the record is invalid, and forgets it.
+func (c *Cursor) reason(otherwise error) error {
+	err := cmp.Or(c.Err, otherwise)
 	if c.path != "" {
 		err = fmt.Errorf("field %s: %w", c.path[1:], err)
 	}
 	c.Err, c.path = nil, ""
-	return 0, err
+	return err
 }
 
 // Fail makes the record invalid, and returns false.
@@ -139,6 +144,10 @@ func (c *Cursor) Leave() bool {
 
 // Uvarint reads a base-128 number. It gives 0 if it fails.
 func (c *Cursor) Uvarint() uint64 {
+	if c.Pos < c.End && c.Data[c.Pos] < 0x80 {
+		c.Pos++
+		return uint64(c.Data[c.Pos-1])
+	}
 	var n uint64
 	for i, b := range c.Data[c.Pos:c.End] {
 		if i == 9 && b > 1 {

@@ -218,8 +218,16 @@ func (c *Cursor) SetEpoch(t *Type, p unsafe.Pointer, n int64, unit time.Duration
 	case unit > time.Second: // days, which fit 32 bits
 		return c.SetTime(t, p, time.Unix(n*int64(unit/time.Second), 0).UTC())
 	}
-	per := int64(time.Second / unit)
-	return c.SetTime(t, p, time.Unix(n/per, n%per*int64(unit)).UTC())
+	at := time.Unix(n, 0)
+	switch unit {
+	case time.Millisecond:
+		at = time.UnixMilli(n)
+	case time.Microsecond:
+		at = time.UnixMicro(n)
+	case time.Nanosecond:
+		at = time.Unix(0, n)
+	}
+	return c.SetTime(t, p, at.UTC())
 }
 
 // SetTime stores an instant.

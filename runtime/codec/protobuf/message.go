@@ -25,6 +25,7 @@ type pairing struct {
 }
 
 type message struct {
+	plain   [0x80]shortcut // by a tag of one byte
 	low     []*field
 	high    map[uint64]*field
 	always  uint64   // the watched bits of fields whose absence means zero
@@ -117,6 +118,9 @@ func (k compiler) add(m *message, fd protoreflect.FieldDescriptor, into *model.F
 			return f.Null(c)
 		})
 	}
+	if tag := protowire.EncodeTag(fd.Number(), f.wire); tag < 0x80 && f.absent == nil && !fd.IsList() && plains[fd.Kind()] == t.Plain() {
+		m.plain[tag] = shortcut{t.Plain(), uint32(f.Offset), f.Seen}
+	}
 	if n := int(fd.Number()); n < lowNumbers {
 		m.low = append(m.low, make([]*field, max(0, n+1-len(m.low)))...)
 		m.low[n] = f
@@ -133,6 +137,13 @@ func (m *message) read(c *model.Cursor, p unsafe.Pointer) bool {
 	}
 	for c.Pos < c.End {
 		tag := uint64(c.Data[c.Pos])
+		if tag < 0x80 && m.plain[tag].how != model.NotPlain {
+			next, seen := m.readPlain(c.Data[:c.End], c.Pos, p)
+			if c.Pos, c.Seen = next, c.Seen|seen; next == c.End {
+				break
+			}
+			tag = uint64(c.Data[next])
+		}
 		if tag < 0x80 {
 			c.Pos++
 		} else {

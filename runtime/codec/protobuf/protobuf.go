@@ -108,18 +108,23 @@ func framed(schemas []registry.Schema, into *model.Type) (model.Read, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := compiler{}.choices(file.Messages(), into)
+	if file.Messages().Len() == 0 {
+		return nil, errors.New("it has no message")
+	}
+	k := compiler{}
+	first, all := k.message(file.Messages().Get(0), into), k.choices(file.Messages(), into)
 	return func(c *model.Cursor, p unsafe.Pointer) bool {
+		if c.Pos < c.End && c.Data[c.Pos] == 0 { // short for the first message
+			c.Pos++
+			return first.read(c, p)
+		}
 		n := c.Varint()
-		if n < 0 || c.Err != nil {
+		if n <= 0 || c.Err != nil {
 			return c.Fail(errIndexes)
 		}
 		chosen := &choice{nested: all}
-		for range max(n, 1) {
-			var i uint64
-			if n > 0 {
-				i = uint64(c.Varint())
-			}
+		for range n {
+			i := uint64(c.Varint())
 			if i >= uint64(len(chosen.nested)) || c.Err != nil {
 				return c.Fail(errIndexes)
 			}

@@ -46,7 +46,7 @@ func scalarForm(t *model.Type) form {
 			return append(binary.AppendUvarint(b, uint64(len(s))), s...), err
 		}}
 	}
-	return form{name: "string", wire: protowire.BytesType, write: sized(t.AppendText)}
+	return form{name: "string", wire: protowire.BytesType, sized: true, write: t.AppendText}
 }
 
 func fixed(name string, t *model.Type) form {

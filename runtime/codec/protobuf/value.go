@@ -131,7 +131,7 @@ func (k compiler) nested(m pr.MessageDescriptor, t *model.Type) model.Read {
 		return delimited(k.message(m, t).read)
 	case name == "google.protobuf.Timestamp":
 		return delimited(func(c *model.Cursor, p unsafe.Pointer) bool {
-			_, seconds, nanos := members(c, 2)
+			_, seconds, nanos := knownFields(c, 2)
 			if nanos < 0 || nanos >= 1e9 {
 				return c.Fail(errNanos)
 			}
@@ -140,7 +140,7 @@ func (k compiler) nested(m pr.MessageDescriptor, t *model.Type) model.Read {
 	case name == "google.protobuf.Duration" && t.Name == "time.Duration":
 		return delimited(func(c *model.Cursor, p unsafe.Pointer) bool {
 			const most = math.MaxInt64 / int64(time.Second)
-			_, seconds, nanos := members(c, 2)
+			_, seconds, nanos := knownFields(c, 2)
 			if seconds <= -most || seconds >= most || nanos <= -1e9 || nanos >= 1e9 {
 				return c.Fail(errDuration)
 			}
@@ -148,7 +148,7 @@ func (k compiler) nested(m pr.MessageDescriptor, t *model.Type) model.Read {
 		})
 	case name == "confluent.type.Decimal":
 		return delimited(func(c *model.Cursor, p unsafe.Pointer) bool {
-			digits, _, scale := members(c, 3)
+			digits, _, scale := knownFields(c, 3)
 			return c.SetDecimal(t, p, digits, int(scale))
 		})
 	case m.ParentFile() != nil && m.ParentFile().Path() == "google/protobuf/wrappers.proto":
@@ -158,8 +158,8 @@ func (k compiler) nested(m pr.MessageDescriptor, t *model.Type) model.Read {
 	}
 }
 
-// members reads the fields of a well-known message: the first, as bytes or a varint, and one more varint.
-func members(c *model.Cursor, otherNumber uint64) (bytes []byte, first, other int64) {
+// knownFields reads the fields of a well-known message: the first, as bytes or a varint, and one more varint.
+func knownFields(c *model.Cursor, otherNumber uint64) (bytes []byte, first, other int64) {
 	for c.Pos < c.End {
 		switch tag := c.Uvarint(); tag {
 		case 1<<3 | uint64(protowire.BytesType):

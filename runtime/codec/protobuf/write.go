@@ -19,13 +19,14 @@ import (
 
 var errNil = errors.New("a repeated field or a map cannot hold nil")
 
-// A form is how one value is written, after its tag.
+// A form is how one value is written.
 type form struct {
-	name  string
-	wire  protowire.Type
-	write model.Write
-	// explicit is set if it is written even when it is all zeros.
-	explicit bool
+	name    string
+	wire    protowire.Type
+	write   model.Write
+	message bool
+	// sized is set if the length of what write appends has to be put before it.
+	sized bool
 }
 
 type deriver struct {
@@ -81,32 +82,24 @@ func (d *deriver) known(name string) (string, bool) {
 
 // fields declares a struct's message, and returns what writes its fields.
 func (d *deriver) fields(t *model.Type) model.Write {
-	writes := make([]model.Write, len(t.Fields))
-	write := func(b []byte, p unsafe.Pointer) (_ []byte, err error) {
-		for i, write := range writes {
-			if b, err = write(b, unsafe.Add(p, t.Fields[i].Offset)); err != nil {
-				return b, fmt.Errorf("field %s: %w", t.Fields[i].Name, err)
-			}
-		}
-		return b, nil
-	}
+	all := make(members, len(t.Fields))
 	name, known := d.known(t.Name)
-	d.forms[t] = form{name, protowire.BytesType, sized(write), true}
+	d.forms[t] = form{name: name, wire: protowire.BytesType, write: all.write, message: true, sized: true}
 	at, text := len(d.messages), "\nmessage "+name+" {\n"
 	d.messages = append(d.messages, "")
 	for i, f := range t.Fields {
 		if (f.Number == 0) != (t.Fields[0].Number == 0) {
 			d.err = fmt.Errorf("only some fields of %s have a protobuf tag; number them all", t.Name)
 		}
-		var declared string
 		number := cmp.Or(f.Number, i+1)
-		declared, writes[i] = d.field(protowire.Number(number), f.Type)
+		declared, write := d.field(protowire.Number(number), f.Type)
+		all[i] = newMember(f, number, write)
 		text += fmt.Sprintf("  %s %s = %d;\n", declared, model.Identifier(f.Name), number)
 	}
 	if !known {
 		d.messages[at] = text + "}\n"
 	}
-	return write
+	return all.write
 }
 
 func (d *deriver) field(number protowire.Number, t *model.Type) (string, model.Write) {
@@ -114,7 +107,7 @@ func (d *deriver) field(number protowire.Number, t *model.Type) (string, model.W
 	case model.Pointer:
 		elem := d.form(t.Elem)
 		write, name := elem.tagged(number), elem.name
-		if !elem.explicit {
+		if !elem.message {
 			name = "optional " + name
 		}
 		return name, func(b []byte, p unsafe.Pointer) ([]byte, error) {
@@ -129,13 +122,13 @@ func (d *deriver) field(number protowire.Number, t *model.Type) (string, model.W
 	case model.Map:
 		key, elem := d.form(t.Key), d.form(t.Elem)
 		writeKey, writeElem := key.tagged(1), elem.tagged(2)
-		entry := form{wire: protowire.BytesType, write: sized(func(b []byte, p unsafe.Pointer) ([]byte, error) {
+		entry := form{wire: protowire.BytesType, sized: true, write: func(b []byte, p unsafe.Pointer) ([]byte, error) {
 			b, err := writeKey(b, p)
 			if err != nil {
 				return b, err
 			}
 			return writeElem(b, unsafe.Add(p, t.ElemOffset))
-		})}.tagged(number)
+		}}.tagged(number)
 		return fmt.Sprintf("map<%s, %s>", key.name, elem.name), func(b []byte, p unsafe.Pointer) (_ []byte, err error) {
 			for entries := t.Entries(p); len(entries) > 0 && err == nil; entries = entries[1:] {
 				b, err = entry(b, entries[0])
@@ -144,11 +137,14 @@ func (d *deriver) field(number protowire.Number, t *model.Type) (string, model.W
 		}
 	}
 	f := d.form(t)
+	if f.sized { // a message, or text that is seldom empty
+		return f.name, f.tagged(number)
+	}
 	tag := protowire.EncodeTag(number, f.wire)
 	return f.name, func(b []byte, p unsafe.Pointer) ([]byte, error) {
 		tagged := binary.AppendUvarint(b, tag)
 		out, err := f.write(tagged, p)
-		if f.explicit || err != nil || slices.ContainsFunc(out[len(tagged):], func(x byte) bool { return x != 0 }) {
+		if err != nil || slices.ContainsFunc(out[len(tagged):], func(x byte) bool { return x != 0 }) {
 			return out, err
 		}
 		return out[:len(b)], nil // proto3 leaves a zero out
@@ -156,8 +152,15 @@ func (d *deriver) field(number protowire.Number, t *model.Type) (string, model.W
 }
 
 func (f form) tagged(number protowire.Number) model.Write {
-	tag := protowire.EncodeTag(number, f.wire)
-	return func(b []byte, p unsafe.Pointer) ([]byte, error) { return f.write(binary.AppendUvarint(b, tag), p) }
+	tag, write := protowire.EncodeTag(number, f.wire), f.write
+	if !f.sized {
+		return func(b []byte, p unsafe.Pointer) ([]byte, error) { return write(binary.AppendUvarint(b, tag), p) }
+	}
+	return func(b []byte, p unsafe.Pointer) ([]byte, error) {
+		b = append(binary.AppendUvarint(b, tag), 0)
+		out, err := write(b, p)
+		return model.Prefix(out, len(b), uint64(len(out)-len(b))), err
+	}
 }
 
 func repeated(number protowire.Number, t *model.Type, elem form) model.Write {
@@ -173,22 +176,20 @@ func repeated(number protowire.Number, t *model.Type, elem form) model.Write {
 	}
 	if elem.wire == protowire.BytesType {
 		return items
+	} else if t.Elem.Kind == model.Int && t.Elem.Encoding == "" { // the commonest, with no call for each
+		items = func(b []byte, p unsafe.Pointer) ([]byte, error) {
+			for i := range model.Len(p) {
+				b = binary.AppendUvarint(b, t.Elem.Bits(t.Index(p, i)))
+			}
+			return b, nil
+		}
 	}
-	packed := form{wire: protowire.BytesType, write: sized(items)}.tagged(number)
+	packed := form{wire: protowire.BytesType, sized: true, write: items}.tagged(number)
 	return func(b []byte, p unsafe.Pointer) ([]byte, error) {
 		if model.Len(p) == 0 {
 			return b, nil
 		}
 		return packed(b, p)
-	}
-}
-
-// sized puts its length before what write appends.
-func sized(write model.Write) model.Write {
-	return func(b []byte, p unsafe.Pointer) ([]byte, error) {
-		start := len(b) + 1
-		b, err := write(append(b, 0), p)
-		return model.Prefix(b, start, uint64(len(b)-start)), err
 	}
 }
 
@@ -211,7 +212,7 @@ func (d *deriver) form(t *model.Type) form {
 		return f
 	case t.Kind == model.Time && t.Layout == "" && t.Unit == 0:
 		name, _ := d.known("google.protobuf.Timestamp")
-		return form{name, protowire.BytesType, sized(writeTimestamp), true}
+		return form{name: name, wire: protowire.BytesType, write: writeTimestamp, message: true, sized: true}
 	}
 	return scalarForm(t)
 }

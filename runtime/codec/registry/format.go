@@ -81,5 +81,6 @@ func NewEncoder[T any](opened connector.Format) func([]byte, *T) ([]byte, error)
 	if !ok {
 		return nil
 	}
-	return func(b []byte, row *T) ([]byte, error) { return s.write(append(b, s.header...), unsafe.Pointer(row)) }
+	header, write := s.header, s.write
+	return func(b []byte, row *T) ([]byte, error) { return write(append(b, header...), unsafe.Pointer(row)) }
 }
