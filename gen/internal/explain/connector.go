@@ -18,7 +18,7 @@ func (w *writer) setting(path string) string {
 
 // place names a connector and what it reads or writes. It never shows how to reach or log in to a service.
 func (w *writer) place(path, connector string) string {
-	for _, key := range []string{"topic", "table", "path"} {
+	for _, key := range []string{"topic", "table", "name", "index", "path"} {
 		if value := w.setting(path + "." + connector + "." + key); value != "" {
 			return connector + " " + key + " " + value
 		}

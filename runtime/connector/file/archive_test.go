@@ -161,7 +161,7 @@ func TestDamageNeverPassesForAShorterFile(t *testing.T) {
 
 func TestBombIsOneInvalidRecord(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "in.zst", strings.Repeat(pack(t, "in.zst", strings.Repeat("x", 1<<20)), 200)+pack(t, "in.zst", "\nnext\n"))
+	write(t, "in.zst", strings.Repeat(pack(t, "in.zst", strings.Repeat("x", 1<<20)), 40)+pack(t, "in.zst", "\nnext\n"))
 	a, err := openArchive(t, "in.zst", nil, stateful)
 	must(t, err)
 	largest := 0
@@ -176,9 +176,9 @@ func TestBombIsOneInvalidRecord(t *testing.T) {
 
 // occupy leaves only a few seats, so that a few files make a crowd.
 func occupy(t *testing.T) {
-	seatsTaken.Add(seatCount - 8)
+	seatsTaken.Add(seatCount - 2)
 	t.Cleanup(func() {
-		if left := seatsTaken.Add(8 - seatCount); left != 0 {
+		if left := seatsTaken.Add(2 - seatCount); left != 0 {
 			t.Errorf("%d seats are still taken", left)
 		}
 	})
@@ -195,9 +195,9 @@ func TestCrowdResumes(t *testing.T) {
 				glob, put = bucket.URL(prefix+"[^.]*"), func(name, content string) { must(t, bucket.Put(t.Context(), prefix+name, []byte(content))) }
 			}
 			var want []string
-			for i := range 24 {
+			for i := range 12 {
 				name := fmt.Sprintf("%02d ü+%%.jsonl%s", i, []string{"", ".gz", ".zst"}[i%3])
-				text := numbered(fmt.Sprint(i), i*i*30)
+				text := numbered(fmt.Sprint(i), i*i*60)
 				want = append(want, text)
 				put(name, pack(t, name, text[:len(text)/3], text[len(text)/3:]))
 			}

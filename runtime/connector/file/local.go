@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"syscall"
 
 	"github.com/zeebo/xxh3"
 )
@@ -43,7 +44,7 @@ func (l *local) Read(into []byte) (int, error) {
 // open lets a file have grown, as one that stays open may.
 func (l *local) open() (err error) {
 	before := l.info
-	if l.file, l.info, err = openInfo(l.path); err != nil || isUntouched(before, l.info) {
+	if l.file, l.info, err = openInfo(l.path, again); err != nil || isUntouched(before, l.info) {
 		return err
 	}
 	tail := make([]byte, l.tail)
@@ -68,8 +69,11 @@ func (l *local) Close() error {
 	return file.Close()
 }
 
-func openInfo(path string) (*os.File, os.FileInfo, error) {
-	file, err := os.Open(path)
+// again is how to open a file that is known to be regular. It spares package os four system calls.
+const again = os.O_RDONLY | syscall.O_NONBLOCK
+
+func openInfo(path string, flag int) (*os.File, os.FileInfo, error) {
+	file, err := os.OpenFile(path, flag, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -86,7 +90,7 @@ func isUntouched(a, b os.FileInfo) bool {
 
 // reopen opens a file that must be as it was.
 func reopen(path string, before os.FileInfo) (io.ReadCloser, error) {
-	file, info, err := openInfo(path)
+	file, info, err := openInfo(path, again)
 	if err != nil {
 		return nil, err
 	}

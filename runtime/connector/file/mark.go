@@ -2,12 +2,15 @@ package file
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -59,6 +62,12 @@ func resumeAt(path string, env connector.SinkEnv) (end mark, ours bool, err erro
 	}
 	end.path = start.path
 	problem, err := end.compare()
+	if err == nil && problem == "" && end.size > 0 && !startsWith(path, env.Header) {
+		if env.Reset {
+			return start, false, nil
+		}
+		return end, false, fmt.Errorf("%s has another header than the job now writes. Name another file, or set this one aside with --reset %s", path, env.Name)
+	}
 	if err != nil || problem == "" {
 		return end, true, err
 	}
@@ -72,6 +81,25 @@ func resumeAt(path string, env connector.SinkEnv) (end mark, ours bool, err erro
 	env.Log.Warn("going on from the output file's last whole line, because it "+problem, "file", path)
 	end, err = lastWholeLine(start.path)
 	return end, true, err
+}
+
+// startsWith reports whether a file's text can be read, and begins with header.
+func startsWith(path string, header []byte) bool {
+	if len(header) == 0 {
+		return true
+	}
+	var text io.ReadCloser
+	text, err := os.Open(path)
+	if c := compressionOf(path); c != nil && err == nil {
+		text, err = c.unpack(&stored{ReadCloser: text, ctx: context.Background(), reached: new(atomic.Int64)})
+	}
+	if err != nil {
+		return false
+	}
+	defer text.Close()
+	start := make([]byte, len(header))
+	_, err = io.ReadFull(text, start)
+	return err == nil && bytes.Equal(start, header)
 }
 
 func sameFile(a, b string) bool {

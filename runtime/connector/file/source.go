@@ -95,7 +95,7 @@ func (s *source) Read(ctx context.Context, p connector.Partition, at *connector.
 	if path == Standard {
 		return r, s.readStream(r, os.Stdin, at, wake)
 	}
-	file, info, err := openInfo(path)
+	file, info, err := openInfo(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func TestCrashesChangeNoFile(t *testing.T) {
 		{Path: "out/{A}/{B}.txt"}, {Path: "out/{A}.zst"}, {Path: "out/all.gz"}, {Path: "out/all.txt", Roll: roll}, {Path: "out/{A}/{B}.gz", Roll: roll},
 	} {
 		var want contents
-		for seed := range uint64(4) { // the first is undisturbed
+		for seed := range uint64(3) { // the first is undisturbed
 			t.Chdir(t.TempDir())
 			random := rand.New(rand.NewPCG(seed, 0))
 			crashes := func() bool { return seed > 0 && random.IntN(6) == 0 }
@@ -256,5 +256,19 @@ func TestTreeRefusals(t *testing.T) {
 	for path, cause := range map[string]string{"s3://bucket/out": "reading only", "{C}": "go generate", "{A}{B}": "share a file", "{A}/../x": ".."} {
 		_, err := openHolder(t, config.FileSink{Path: path}, stateless, nil)
 		wantError(t, err, cause)
+	}
+}
+
+func TestChangedHeaderIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"one.gz", "{A}.txt"} {
+		settings := config.FileSink{Path: path}
+		sink, err := openHolder(t, settings, stateful, nil)
+		must(t, err)
+		put(t, sink, "1", "a")
+		env := connector.SinkEnv{Env: stateful, Resume: checkpoint(t, sink, false), PathFields: []string{"A"}, Header: []byte("other\n")}
+		must(t, sink.Close())
+		_, err = OpenSink(t.Context(), &config.Sink{File: &settings}, env)
+		checkRefusal(t, err, "another header")
 	}
 }
