@@ -23,7 +23,9 @@ func Reads(f *check.Feed, field *shape.Field) bool {
 }
 
 func reads(e *check.Expr, field *shape.Field) bool {
-	touches := func(path check.Path) bool { return path.HasPrefix(field.Path) || check.Path(field.Path).HasPrefix(path) }
+	touches := func(path check.Path) bool {
+		return path.HasPrefix(field.Path) || check.Path(field.Path).HasPrefix(path)
+	}
 	return e.Uses(check.Event{}) || slices.ContainsFunc(e.Reads, touches) ||
 		slices.ContainsFunc(e.SideReads, func(read check.SideRead) bool { return touches(read.Path) })
 }

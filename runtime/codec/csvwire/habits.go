@@ -87,10 +87,10 @@ func pick(first bool, a, b habits) habits {
 // means says whether a mark that may be either is a decimal mark, if the layout settles that.
 func (l *layout) means(mark byte, isWhole bool) (isDecimal, sure bool) {
 	own, other := pick(mark == '.', decimalPoint, decimalComma), pick(mark == '.', decimalComma, decimalPoint)
-	switch shown := l.habits & (own | other); {
-	case shown == other:
+	switch l.habits & (own | other) {
+	case other:
 		return false, isWhole || l.habits&pick(mark == '.', groupsByPoint, groupsByComma) != 0
-	case shown == own:
+	case own:
 		return true, true
 	}
 	// Semicolons are what a spreadsheet falls back on where the comma is taken.

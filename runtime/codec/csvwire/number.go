@@ -124,11 +124,12 @@ func (r *Reader) plainByBytes(s string) (n int64, scale int) {
 		return 0, -1
 	}
 	for i := range len(s) {
-		if isDigit(s[i]) {
+		switch {
+		case isDigit(s[i]):
 			n = 10*n + int64(s[i]-'0')
-		} else if s[i] == r.mark && scale == 0 && i < len(s)-1 {
+		case s[i] == r.mark && scale == 0 && i < len(s)-1:
 			scale = len(s) - 1 - i
-		} else {
+		default:
 			return 0, -1
 		}
 	}
