@@ -220,14 +220,14 @@ func TestCrowdResumes(t *testing.T) {
 					t.Errorf("file %d: got %d bytes, want %d", i, len(got[i]), len(want[i]))
 				}
 			}
-			put("01 ü+%.jsonl.gz", pack(t, ".gz", numbered("other", 40)))
+			put("01 ü+%.jsonl.gz", pack(t, ".gz", numbered("other", 90)))
 			_, err := readAll(t, glob, at, stateful)
 			checkRefusal(t, err, "other content")
 			reset := stateful
 			reset.Reset = true
 			text, err := readAll(t, glob, at, reset)
 			must(t, err)
-			if diff := cmp.Diff(numbered("other", 40), text); diff != "" {
+			if diff := cmp.Diff(numbered("other", 90), text); diff != "" {
 				t.Error(diff)
 			}
 		})
