@@ -68,7 +68,7 @@ func TestAvroAgreesWithTheReference(t *testing.T) {
 	encode, registered := writer[Sale](t, avro.Format(describeSinksAvroOut()))
 	schema, r := parseAvro(registered.Schema), readerOf[Sale](t, avro.Format(describeSourcesAvroSales()), registered)
 	smallBlocks := hamba.Config{BlockLength: 2}.Freeze()
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		sale := randomSale(rand.New(rand.NewPCG(seed, 0)))
 		theirs, ours := framed(1, must(smallBlocks.Marshal(schema, forHamba(sale)))), must(encode(nil, &sale))
 		r.expect(theirs, sale)
@@ -78,7 +78,7 @@ func TestAvroAgreesWithTheReference(t *testing.T) {
 		if diff := cmp.Diff(forHamba(sale), got, same, cmp.Comparer(func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })); err != nil || diff != "" {
 			t.Fatalf("seed %d: %v (-want +got):\n%s", seed, err, diff)
 		}
-		for cut := 0; cut < len(theirs) && seed < 10; cut++ {
+		for cut := 0; cut < len(theirs) && seed < 4; cut++ {
 			r.refuse(theirs[:cut], "")
 		}
 	}

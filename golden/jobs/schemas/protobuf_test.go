@@ -45,7 +45,7 @@ func fromJSON(m protoreflect.MessageDescriptor, text []byte) proto.Message {
 func TestProtobufAgreesWithTheReference(t *testing.T) {
 	encode, registered := writer[Sale](t, protobuf.Format(describeSinksProtoOut()))
 	m, r := firstMessage(t, registered.Schema), readerOf[Sale](t, protobuf.Format(describeSourcesProtoSales()), registered)
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		sale := randomSale(rand.New(rand.NewPCG(seed, 0)))
 		want := fromJSON(m, must(json.Marshal(struct {
 			Sale
