@@ -136,12 +136,15 @@ func (f *folder) remove(name string) error {
 	if err := f.Remove(name); err != nil {
 		return err
 	}
-	for name = path.Dir(name); name != "."; name = path.Dir(name) {
-		if info, err := f.Lstat(name); err != nil || !info.IsDir() || f.Remove(name) != nil {
-			break
-		}
+	for name = path.Dir(name); name != "." && f.removeIfEmpty(name); {
+		name = path.Dir(name)
 	}
 	return nil
+}
+
+func (f *folder) removeIfEmpty(name string) bool {
+	info, err := f.Lstat(name)
+	return err == nil && info.IsDir() && f.Remove(name) == nil
 }
 
 // A note is a line of the ledger, with a checksum of the file's first bytes, or of an undo log, with the file's size.

@@ -187,8 +187,8 @@ func (t *tree) compare(saved *treeMark, sizes map[string]int64) (problem string)
 
 // retire brings the files of a path that the sink no longer has to the checkpoint, and completes them.
 func (m *treeMark) retire(env connector.SinkEnv) error {
-	if _, err := os.Stat(m.Pattern.Folder); err != nil {
-		env.Log.Warn("the sink's former folder is out of reach, so its last files stay as they are", "folder", m.Pattern.Folder)
+	if _, err := os.Stat(m.Pattern.Folder); errors.Is(err, fs.ErrNotExist) {
+		env.Log.Warn("the sink's former folder is not there, so its last files stay as they are", "folder", m.Pattern.Folder)
 		return nil
 	}
 	env.Reset, env.Log = true, slog.New(slog.DiscardHandler) // an earlier start may have done it

@@ -44,9 +44,9 @@ func put(t *testing.T, sink connector.Appender, line string, values ...string) {
 	}
 }
 
-func checkpoint(t *testing.T, sink connector.Appender, ended bool) []byte {
+func checkpoint(t *testing.T, sink connector.Appender) []byte {
 	t.Helper()
-	must(t, sink.(connector.Holder).Prepare(ended))
+	must(t, sink.(connector.Holder).Prepare(false))
 	position := sink.Position()
 	must(t, sink.Sync())
 	must(t, sink.(connector.Holder).Committed())
@@ -90,7 +90,7 @@ func TestCrashesChangeNoFile(t *testing.T) {
 				must(t, err)
 				holder := sink.(connector.Holder)
 				if stored == nil {
-					stored = checkpoint(t, sink, false)
+					stored = checkpoint(t, sink)
 				}
 				row := next
 				add := func(count int) {
@@ -160,7 +160,7 @@ func TestRollsByTime(t *testing.T) {
 		t.Error("a file is not due after exactly a minute")
 	}
 	wantVisible(t, contents{})
-	position := checkpoint(t, sink, false)
+	position := checkpoint(t, sink)
 	wantVisible(t, contents{"a-00000001.txt": "head\n1\n"})
 	must(t, sink.Close())
 
@@ -241,11 +241,11 @@ func TestTreeRefusals(t *testing.T) {
 	settings := config.FileSink{Path: "out/{A}.txt"}
 	sink, err := openHolder(t, settings, stateful, nil)
 	must(t, err)
-	old := checkpoint(t, sink, false)
+	old := checkpoint(t, sink)
 	for i := range 300 {
 		put(t, sink, "1", fmt.Sprint(i))
 	}
-	if position := checkpoint(t, sink, false); len(position) > len(old)+10 {
+	if position := checkpoint(t, sink); len(position) > len(old)+10 {
 		t.Errorf("the position grows with the files: %s", position)
 	}
 	_, err = openHolder(t, settings, stateless, nil)
@@ -266,7 +266,7 @@ func TestChangedHeaderIsRefused(t *testing.T) {
 		sink, err := openHolder(t, settings, stateful, nil)
 		must(t, err)
 		put(t, sink, "1", "a")
-		env := connector.SinkEnv{Env: stateful, Resume: checkpoint(t, sink, false), PathFields: []string{"A"}, Header: []byte("other\n")}
+		env := connector.SinkEnv{Env: stateful, Resume: checkpoint(t, sink), PathFields: []string{"A"}, Header: []byte("other\n")}
 		must(t, sink.Close())
 		_, err = OpenSink(t.Context(), &config.Sink{File: &settings}, env)
 		checkRefusal(t, err, "another header")
