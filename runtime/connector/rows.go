@@ -3,6 +3,7 @@ package connector
 import (
 	"encoding/binary"
 	"iter"
+	"time"
 )
 
 // A Row is an upsert or a delete.
@@ -51,6 +52,30 @@ func (r Rows) All() iter.Seq[Row] {
 type Table struct {
 	Columns []Column // for a sink that is no database, only those of the key
 	Key     []int    // indexes into Columns
+
+	// Checkpoints hold a checksum of a Table's JSON, which these must not change where they are unused.
+	Ranking *Ranking `json:",omitempty"` // for a sink that keeps the rows of a top as lists
+	Record  *Meta    `json:",omitempty"` // for a sink of records, if fields are tagged meta
+}
+
+// A Ranking says how rows form lists. The key holds its columns, and a list's rows always come whole and best first.
+type Ranking struct {
+	Per    []int         // the columns that tell lists apart
+	Window int           // the column that holds the window's time
+	Unit   time.Duration // of that column, if it is a number
+}
+
+// A Meta says what rows set of a record beside its value. Row.Key holds the Fields after the key, except in a delete.
+type Meta struct {
+	OwnKey bool // the key is the field tagged meta=key, so it is left out when a header would be
+	Fields []RecordField
+}
+
+// A RecordField is a header, or with no Header the timestamp.
+type RecordField struct {
+	Column
+	Header string
+	Unit   time.Duration // of a timestamp that is a number
 }
 
 // A Column is one field of a row.
