@@ -119,7 +119,7 @@ func manyRowsRoundTrip(t *testing.T, store Store) {
 
 func namesStayText(t *testing.T, store Store) {
 	s := store.named(t, store.HostileName, connector.Table{Key: []int{3, 0, 1}, Columns: []column{
-		{Name: "se`l\"ect", Type: connector.Text, Nullable: true},
+		{Name: "a`b\"c", Type: connector.Text, Nullable: true},
 		{Name: `a?b$1\`, Type: connector.Text},
 		{Name: "x'); DROP TABLE t;--", Type: connector.JSON},
 		{Name: "Order", Type: connector.Time},
