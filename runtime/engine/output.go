@@ -20,6 +20,7 @@ type Codec[T any] struct {
 	JSON    Encoder[T]
 	Value   Encoder[T]                                // in the sink's Format
 	Key     Encoder[T]                                // the key's columns
+	Meta    Encoder[T]                                // the fields of a connector.Meta
 	Columns Encoder[T]                                // for a database
 	Field   func(row *T, name string) connector.Value // of those in a file's path
 	KeyJSON Encoder[T]                                // the key's fields, if rows can be deleted
@@ -115,6 +116,9 @@ func (o *Output[T]) Put(row *T) {
 func (o *Output[T]) appendRow(b []byte, row *T, value Encoder[T]) []byte {
 	start := len(b)
 	b = o.encode(o.codec.Key, append(b, make([]byte, connector.RowHeader)...), row)
+	if value != nil { // what deletes a row must not depend on its headers
+		b = o.encode(o.codec.Meta, b, row)
+	}
 	keySize := len(b) - start - connector.RowHeader
 	b = o.encode(value, b, row)
 	connector.SealRow(b[start:], keySize)

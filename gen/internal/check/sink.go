@@ -19,6 +19,9 @@ type Sink struct {
 	From *Feed
 	Key  []*shape.Field // the fields that identify a row there, if any must
 
+	Ranking *Ranking // if it keeps the rows of a top as lists
+	Record  *Record  // if fields set parts of its records
+
 	PathFields []*PathField
 }
 
@@ -33,6 +36,7 @@ func (s *Sink) IsStore() bool { return s.IsDatabase() || s.Spec.Connector.Value 
 // A rowKey is the fields of a feed that tell its rows apart.
 type rowKey struct {
 	key, window []Path
+	per         []Path // under top
 	lacks       string // what no field holds, if that is so
 	lacksKey    bool
 }
@@ -63,7 +67,8 @@ func (c *checker) sink(def *spec.Sink) {
 	if s.IsDatabase() {
 		fields = rowgen.Columns(c.job.Shapes.Of(s.From.Type))
 	}
-	for _, path := range c.sinkKey(s) {
+	c.record(s)
+	for _, path := range c.ranked(s, c.sinkKey(s)) {
 		i := slices.IndexFunc(fields, func(f *shape.Field) bool { return slices.Equal(f.Path, path) })
 		if i < 0 {
 			c.report(def.Name, fmt.Sprintf("%s identifies a row, but is not written to this sink", path), "export the field, and drop any - in its tags")
@@ -118,6 +123,9 @@ func (c *checker) sinkKey(s *Sink) (key []Path) {
 			key = append(key, path)
 		}
 	}
+	if s.Record != nil && s.Record.Key != nil {
+		return []Path{s.Record.Key.Path}
+	}
 	// Rows that only accumulate are keyed on Kafka by the stream's key alone, so that one key's windows stay in order.
 	byRow := s.IsDatabase() || s.Deletes() || s.IsStore() && s.From.IsUpdating()
 	found := rowKeyOf(s.From, byRow)
@@ -162,6 +170,9 @@ func rowKeyOf(f *Feed, byRow bool) rowKey {
 		}
 		return copies, true
 	}
+	lacks := k.lacks
+	k.per, _ = follow(k.per)
+	k.lacks = lacks // only a list needs them
 	k.window, _ = follow(k.window)
 	key, ok := follow(k.key)
 	k.key, k.lacksKey = key, k.lacksKey || !ok
@@ -202,12 +213,14 @@ func (s *Stream) ownKey(byRow bool) (k rowKey) {
 			k.lacks = "no field of " + s.Out.Name + " is window.End, bare or through a Unix method that is fine enough"
 		}
 	}
-	if s.Top != nil && s.Top.Rank != nil && byRow {
+	if s.Top != nil {
 		for _, part := range s.Top.Per {
-			k.key = append(k.key, part.Expr.Bare)
+			k.per = append(k.per, part.Expr.Bare)
 		}
-		k.key = append(k.key, s.Top.Rank)
-		return k
+		if s.Top.Rank != nil && byRow {
+			k.key = append(slices.Clone(k.per), s.Top.Rank)
+			return k
+		}
 	}
 	for _, part := range s.Key {
 		if !s.Spec.Type.IsSet() && part.Expr.Bare != nil { // dedup passes its input through

@@ -23,6 +23,9 @@ func (e *emitter) put(s *check.Sink, t types.Type, row jen.Code) jen.Code {
 	if s.IsStore() && len(s.Key) > 0 {
 		forms = append(forms, keyed("Key", jen.Id(e.rows.Encoder(name+" key", wire, s.Key))))
 	}
+	if s.Record != nil && len(s.Record.Fields) > 0 {
+		forms = append(forms, keyed("Meta", jen.Id(e.rows.Encoder(name+" meta", wire, s.Record.Fields))))
+	}
 	if s.IsDatabase() {
 		forms = append(forms, keyed("Columns", jen.Id(e.rows.Encoder(name+" columns", wire, rowgen.Columns(wire)))))
 	}
@@ -48,9 +51,9 @@ func (e *emitter) output(name string, t types.Type, forms ...jen.Code) *jen.Stat
 func (e *emitter) sinkDef(s *check.Sink) jen.Code {
 	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink"), e.formatDef("sinks." + s.Spec.Name.Value), keyed("Inputs", stringList(plan.SinkInputs(s)))}
 	if s.IsDatabase() {
-		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key)))
-	} else if s.IsStore() && len(s.Key) > 0 {
-		def = append(def, keyed("Table", e.rows.Table(s.Key, s.Key)))
+		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key, e.ranking(s))))
+	} else if s.IsStore() && (len(s.Key) > 0 || s.Record != nil) {
+		def = append(def, keyed("Table", e.rows.Table(s.Key, s.Key, e.record(s))))
 	}
 	if len(s.PathFields) > 0 {
 		def = append(def, keyed("PathFields", pathFields(s)))

@@ -58,23 +58,14 @@ func Check(fields []*shape.Field, key []*shape.Field) error {
 	return nil
 }
 
-// Table returns a connector.Table literal. The key is a subset of fields.
-func (g *Generator) Table(fields, key []*shape.Field) jen.Code {
+// Table returns a connector.Table literal. The key is a subset of fields, and more are its further elements.
+func (g *Generator) Table(fields, key []*shape.Field, more ...jen.Code) jen.Code {
 	connector := func(name string) *jen.Statement { return g.n.Qual(names.Runtime+"connector", name) }
 	lines := jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
 	return connector("Table").CustomFunc(lines, func(table *jen.Group) {
 		table.Id("Columns").Op(":").Index().Add(connector("Column")).CustomFunc(lines, func(list *jen.Group) {
 			for _, f := range fields {
-				list.ValuesFunc(func(column *jen.Group) {
-					column.Id("Name").Op(":").Lit(columnName(f))
-					column.Id("Type").Op(":").Add(connector(columnType(f)))
-					if columnType(f) == "Decimal" {
-						column.Id("Scale").Op(":").Lit(f.Tag.Decimal)
-					}
-					if f.Type.Kind == shape.Pointer || len(jsongen.EmbeddedPointers(f)) > 0 {
-						column.Id("Nullable").Op(":").True()
-					}
-				})
+				list.Values(g.Column(f)...)
 			}
 		})
 		if len(key) > 0 {
@@ -84,7 +75,22 @@ func (g *Generator) Table(fields, key []*shape.Field) jen.Code {
 				}
 			})
 		}
+		for _, element := range more {
+			table.Add(element)
+		}
 	})
+}
+
+// Column returns the elements of a connector.Column literal.
+func (g *Generator) Column(f *shape.Field) []jen.Code {
+	elements := []jen.Code{jen.Id("Name").Op(":").Lit(columnName(f)), jen.Id("Type").Op(":").Add(g.n.Qual(names.Runtime+"connector", columnType(f)))}
+	if columnType(f) == "Decimal" {
+		elements = append(elements, jen.Id("Scale").Op(":").Lit(f.Tag.Decimal))
+	}
+	if f.Type.Kind == shape.Pointer || len(jsongen.EmbeddedPointers(f)) > 0 {
+		elements = append(elements, jen.Id("Nullable").Op(":").True())
+	}
+	return elements
 }
 
 // columnName also names a field that databases leave out, since it may still key another sink.

@@ -127,8 +127,8 @@ func begin(out *target) *predecessor {
 	p.insist(func() error { return p.Add(ctx, topic, []int32{0, 1}) })
 	for number, key := range []string{"a", "d"} {
 		var batch records.Builder
-		batch.Add([]byte(key), []byte(strconv.Itoa(number+1)))
-		parts := []client.ProducePart{{Number: int32(number), Batch: batch.AppendBatch(nil, p.Producer.Producer, 0, time.Now().UnixMilli())}}
+		batch.Add([]byte(key), []byte(strconv.Itoa(number+1)), nil, time.Now().UnixMilli())
+		parts := []client.ProducePart{{Number: int32(number), Batch: batch.AppendBatch(nil, p.Producer.Producer, 0)}}
 		p.insist(func() error {
 			topics, err := c.Topics(ctx, []string{topic})
 			must(t, err)

@@ -31,9 +31,9 @@ type outbox struct {
 
 	topicID client.TopicID // that the queues are for
 	queues  []*queue
-	numbers []int // of the partitions, as the balancer takes them
-	keys    []byte
-	sticky  int // the bytes of all rows with no key so far, from a random start
+	numbers []int  // of the partitions, as the balancer takes them
+	keys    []byte // and headers
+	sticky  int    // the bytes of all rows with no key so far, from a random start
 }
 
 // A queue is what one partition has to take.
@@ -51,10 +51,12 @@ type queue struct {
 
 type entry struct {
 	key, value []byte
-	index      int // among the rows of the Write
+	headers    []byte
+	timestamp  int64 // in Unix milliseconds; 0 for the time of sending
+	index      int   // among the rows of the Write
 }
 
-func (e entry) size() int { return len(e.key) + len(e.value) + records.MaxOverhead }
+func (e entry) size() int { return len(e.key) + len(e.value) + len(e.headers) + records.MaxOverhead }
 
 type rejection struct {
 	entry
@@ -98,9 +100,10 @@ func (o *outbox) load(rows connector.Rows) {
 		e := entry{index: index}
 		if index++; len(row.Value) > 0 {
 			e.value = row.Value
+			o.setMeta(&e, row.Key)
 		}
 		var number int
-		if keys, keyed := rowwire.AppendKeyText(o.keys, row.Key, o.table); keyed {
+		if keys, keyed := rowwire.AppendKeyText(o.keys, row.Key, o.table); keyed && (len(keys) > len(o.keys) || o.sendsEmptyKey()) {
 			e.key, o.keys = keys[len(o.keys):], keys
 			number = kafkago.Murmur2Balancer{}.Balance(kafkago.Message{Key: e.key}, o.numbers...)
 		} else {
@@ -109,6 +112,8 @@ func (o *outbox) load(rows connector.Rows) {
 		}
 		if q := o.queues[number]; e.size() > maxRowBytes {
 			q.rejected = append(q.rejected, rejection{e, client.ErrTooLarge})
+		} else if e.timestamp < 0 {
+			q.rejected = append(q.rejected, rejection{e, errBefore1970})
 		} else {
 			q.entries = append(q.entries, e)
 		}

@@ -86,10 +86,10 @@ func (c *courier) pack(from records.Producer, queues []*queue) {
 			break
 		}
 		for _, e := range q.batch() {
-			c.builder.Add(e.key, e.value)
+			c.builder.Add(e.key, e.value, e.headers, cmp.Or(e.timestamp, now))
 		}
 		start := len(c.batches)
-		c.batches = c.builder.AppendBatch(c.batches, from, q.sequence, now)
+		c.batches = c.builder.AppendBatch(c.batches, from, q.sequence)
 		c.parts = append(c.parts, client.ProducePart{Number: q.number, Batch: c.batches[start:]})
 	}
 }

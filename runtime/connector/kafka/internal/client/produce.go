@@ -155,7 +155,9 @@ var ErrTooLarge error = kafkago.MessageSizeTooLarge
 func TooLarge(err error) bool { return Is(err, ErrTooLarge, kafkago.RecordListTooLarge) }
 
 // Rejected reports whether a batch was refused for what it holds, and so would be again.
-func Rejected(err error) bool { return TooLarge(err) || errors.Is(err, kafkago.InvalidRecord) }
+func Rejected(err error) bool {
+	return TooLarge(err) || Is(err, kafkago.InvalidRecord, kafkago.InvalidTimestamp)
+}
 
 // Expired reports whether the producer cannot go on without another Init.
 func Expired(err error) bool {

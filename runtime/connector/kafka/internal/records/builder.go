@@ -15,8 +15,8 @@ const (
 	lz4Header     = "\x04\x22\x4d\x18\x60\x40\x82"
 	lz4BlockBytes = 64 << 10
 
-	// MaxOverhead is the most that a record takes beyond its key and value.
-	MaxOverhead = 4*binary.MaxVarintLen32 + 3
+	// MaxOverhead is the most that a record takes beyond its key, value and headers.
+	MaxOverhead = 4*binary.MaxVarintLen32 + binary.MaxVarintLen64 + 2
 )
 
 // A Producer is who a batch is from.
@@ -30,20 +30,31 @@ type Producer struct {
 type Builder struct {
 	body       []byte
 	count      int
+	firstTime  int64
+	maxTime    int64
 	compressor lz4.Compressor
 }
 
-// Add puts a record in the batch. A nil key or value is null.
-func (b *Builder) Add(key, value []byte) {
-	const fixed = 3 // the attributes, the timestamp's delta and the number of headers, all zero
-	size := fixed + varintBytes(b.count) + varintBytes(len(key)) + len(key) + varintBytes(len(value)) + len(value)
-	body := append(binary.AppendVarint(b.body, int64(size)), 0, 0)
-	body = binary.AppendVarint(body, int64(b.count))
-	b.body = append(appendField(appendField(body, key), value), 0)
-	b.count++
+// Add puts a record in the batch. A nil key or value is null, the headers are nil or as Kafka lays them out,
+// and the timestamp is in Unix milliseconds.
+func (b *Builder) Add(key, value, headers []byte, timestamp int64) {
+	if b.count == 0 {
+		b.firstTime, b.maxTime = timestamp, timestamp
+	}
+	if headers == nil {
+		headers = noHeaders
+	}
+	delta := timestamp - b.firstTime
+	size := 1 + varintBytes(delta) + varintBytes(b.count) + varintBytes(len(key)) + len(key) + varintBytes(len(value)) + len(value) + len(headers)
+	body := append(binary.AppendVarint(b.body, int64(size)), 0) // no attributes
+	body = binary.AppendVarint(binary.AppendVarint(body, delta), int64(b.count))
+	b.body = append(appendField(appendField(body, key), value), headers...)
+	b.count, b.maxTime = b.count+1, max(b.maxTime, timestamp)
 }
 
-func varintBytes(n int) int { return (bits.Len(uint(n)<<1|1) + 6) / 7 }
+var noHeaders = []byte{0}
+
+func varintBytes[N int | int64](n N) int { return (bits.Len64(uint64(max(n, ^n))<<1|1) + 6) / 7 }
 
 func appendField(dst, field []byte) []byte {
 	if field == nil {
@@ -52,8 +63,8 @@ func appendField(dst, field []byte) []byte {
 	return append(binary.AppendVarint(dst, int64(len(field))), field...)
 }
 
-// AppendBatch appends the records added since the last call, compressed, with a timestamp in Unix milliseconds.
-func (b *Builder) AppendBatch(dst []byte, from Producer, sequence int32, timestamp int64) []byte {
+// AppendBatch appends the records added since the last call, compressed.
+func (b *Builder) AppendBatch(dst []byte, from Producer, sequence int32) []byte {
 	start := len(dst)
 	dst = b.appendCompressed(append(dst, make([]byte, headerBytes)...))
 	out, order := dst[start:], binary.BigEndian
@@ -64,8 +75,8 @@ func (b *Builder) AppendBatch(dst []byte, from Producer, sequence int32, timesta
 		out[atAttributes+1] |= transactional
 	}
 	order.PutUint32(out[atLastOffsetDelta:], uint32(b.count-1))
-	order.PutUint64(out[atBaseTimestamp:], uint64(timestamp))
-	order.PutUint64(out[atMaxTimestamp:], uint64(timestamp))
+	order.PutUint64(out[atBaseTimestamp:], uint64(b.firstTime))
+	order.PutUint64(out[atMaxTimestamp:], uint64(b.maxTime))
 	order.PutUint64(out[atProducerID:], uint64(from.ID))
 	order.PutUint16(out[atProducerEpoch:], uint16(from.Epoch))
 	order.PutUint32(out[atSequence:], uint32(sequence))
