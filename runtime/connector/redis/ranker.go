@@ -44,10 +44,11 @@ func (r *ranker) Write(ctx context.Context, checkpoint uint64, rows connector.Ro
 			if last[string(row.Key)] != i || len(row.Value) == 0 {
 				continue
 			}
-			if longer, err := database.AppendJSONLine(value, row.Value, r.table.Columns); err != nil {
+			var err error
+			if value, err = database.AppendJSONLine(value, row.Value, r.table.Columns); err != nil {
 				unfit = connector.AppendRow(unfit, row)
 			} else {
-				value = append(longer, '\n')
+				value = append(value, '\n')
 			}
 		}
 		rowwire.Close(value, at)
