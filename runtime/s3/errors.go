@@ -23,7 +23,8 @@ func (p passing) Unwrap() error { return p.error }
 func Passing(err error) bool { return errors.As(err, new(passing)) }
 
 func credentialsError(err error) error {
-	if retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool() {
+	// An endpoint that hangs up gives io.EOF, which must never reach a Reader's caller as the end of its object.
+	if errors.Is(err, io.EOF) || retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool() {
 		return passing{fmt.Errorf("fetching AWS credentials: %w", err)}
 	}
 	return fmt.Errorf("there are no AWS credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, "+

@@ -93,3 +93,25 @@ func TestMetadataServiceIsAskedOnlyOnRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyAnswerForCredentialsIsNotTheEndOfAnObject(t *testing.T) {
+	var answered atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/credentials" {
+			fmt.Fprint(w, "text")
+		} else if answered.Swap(true) {
+			fmt.Fprint(w, `{"AccessKeyId":"a","SecretAccessKey":"b"}`)
+		}
+	}))
+	defer server.Close()
+	s3test.Use(t, server.URL)
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", server.URL+"/credentials")
+	bucket, err := s3.Open(t.Context(), "bucket")
+	must(t, err)
+	reader := bucket.Reader(t.Context(), s3.Object{Key: "k", Size: 4}, 0, func(error) {})
+	defer reader.Close()
+	if text, err := io.ReadAll(reader); string(text) != "text" || err != nil {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
