@@ -127,7 +127,7 @@ func (b *Batch) Room() int { return cmp.Or(b.Limit, BatchRecords) }
 
 // A Record is one raw message or line.
 type Record struct {
-	Value     []byte // empty for a tombstone; if too large, which decoders refuse, it may be cut but is longer than MaxRecordBytes
+	Value     []byte // nil for a tombstone; if too large, which decoders refuse, it may be cut but is longer than MaxRecordBytes
 	Key       []byte // nil if there is none
 	Headers   Headers
 	Offset    int64

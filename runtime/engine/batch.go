@@ -186,13 +186,13 @@ func (b *Batch) Reject(reason error) {
 		b.Value = fmt.Appendf(nil, "%+v", b.raw.Events[b.index-1].Row)
 	}
 	p, raw := b.partition, bytes.TrimSuffix(b.Value, []byte("\r"))
-	content := bytes.TrimSpace(raw)
-	if _, ok := b.feed.source.Format.(connector.Binary); ok { // no byte of it is white space
-		raw, content = b.Value, b.Value
+	blank := len(bytes.TrimSpace(raw)) == 0
+	if _, ok := b.feed.source.Format.(connector.Binary); ok { // no byte of it is white space, and even none can be a value
+		raw, blank = b.Value, b.Value == nil
 	}
 	if len(raw) > connector.MaxRecordBytes {
 		raw = raw[:64<<10] // enough to tell what it was
-	} else if len(content) == 0 {
+	} else if blank {
 		b.notes = append(b.notes, note{index: b.index - 1, blank: true})
 		b.Tombstone()
 		return

@@ -1,9 +1,11 @@
 package schemas
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -19,6 +21,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"github.com/streamgen/streamgen/runtime/codec/avro"
+	"github.com/streamgen/streamgen/runtime/codec/protobuf"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka"
@@ -178,4 +181,20 @@ func TestAPartitionWaitsOutAnOutageInItsPlace(t *testing.T) {
 	if len(batch.Records) != 2 || string(batch.Records[1].Value) != newOrder || r.Position().Offset != 2 || r.(connector.Gauged).Gauge().Trouble != "" {
 		t.Errorf("got %v, at offset %d", batch.Records, r.Position().Offset)
 	}
+}
+
+func TestOnlyANullValueIsATombstone(t *testing.T) {
+	w := newWorld(t)
+	w.Produce("bare", 0, "")
+	w.Produce("orders", 0, "", oldOrder)
+	var log bytes.Buffer
+	j := newJob()
+	j.Options.Log = slog.New(slog.NewTextHandler(&log, nil))
+	must(0, j.Run(t.Context()))
+	for _, want := range []string{"source=bare events=1 invalid=0 blank=0", "source=orders events=1 invalid=1 blank=0"} {
+		if !strings.Contains(log.String(), want) {
+			t.Errorf("the log lacks %q:\n%s", want, &log)
+		}
+	}
+	open[Order](t, protobuf.Format(describeSourcesBare()), config.KafkaSource{}).refuse(nil, "ends too soon")
 }

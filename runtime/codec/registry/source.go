@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -39,9 +38,6 @@ type source struct {
 
 // OpenSource implements connector.Schemed.
 func (f Format) OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (_ connector.Format, err error) {
-	if settings.File != nil && strings.HasSuffix(settings.File.Path, ".avro") {
-		return nil, errors.New("--in reads JSON lines, not Avro container files; convert them first")
-	}
 	k := settings.Kafka
 	if k == nil || k.JSON {
 		return nil, nil
@@ -162,7 +158,7 @@ func (d *Decoder[T]) Decode(value []byte, into *T) (seen uint64, err error) {
 	switch {
 	case len(value) > connector.MaxRecordBytes:
 		return 0, connector.ErrTooLarge
-	case len(value) == 0:
+	case value == nil: // a tombstone; a Protobuf message of all zeros is empty, but not nil
 		return 0, model.ErrTruncated
 	case d.source.bare == nil:
 		id, ok := idOf(value)
