@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
@@ -18,17 +19,24 @@ func fileFormat(s engine.Sink, settings *config.Sink) connector.Format {
 	switch kind := file.Extension(settings.File.Path); {
 	case kind == ".csv" && hasHeader:
 		return s.Format
-	case kind == ".json" || kind == ".jsonl" || s.Open != nil: // the format was for the connector which --out replaces
+	case kind == ".json" || kind == ".jsonl" || kind == ".ndjson" || s.Open != nil: // the format was for the connector which --out replaces
 		return nil
 	}
 	return s.Format
 }
 
-// checkFormats refuses to write JSON to a file whose name promises CSV.
+// checkFormats refuses to write a file whose name promises another format than it would hold.
 func (j *Job) checkFormats(settings *config.Job) error {
 	for _, s := range j.Graph.Sinks {
-		if f := settings.Sinks[s.Name].File; f != nil && fileFormat(s, settings.Sinks[s.Name]) == nil && file.Extension(f.Path) == ".csv" {
-			return fmt.Errorf("sink %s: %s would hold JSON lines; name it .jsonl, or in job.yaml give its stream a sink with format: csv, and run go generate", s.Name, f.Path)
+		sink := settings.Sinks[s.Name]
+		if sink.File == nil {
+			continue
+		}
+		switch path, kind := sink.File.Path, file.Extension(sink.File.Path); {
+		case kind == ".csv" && fileFormat(s, sink) == nil:
+			return fmt.Errorf("sink %s: %s would hold JSON lines; name it .jsonl, or in job.yaml give its stream a sink with format: csv, and run go generate", s.Name, path)
+		case slices.Contains([]string{".tsv", ".xls", ".xlsx", ".avro", ".parquet", ".zip", ".bz2", ".xz", ".lz4"}, kind):
+			return fmt.Errorf("sink %s: %s files cannot be written; name %s .jsonl or .csv, with .gz or .zst to compress it", s.Name, kind, path)
 		}
 	}
 	return nil

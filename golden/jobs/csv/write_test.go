@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/netip"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -184,5 +185,25 @@ func BenchmarkEncode(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnOutputHoldsWhatItsNamePromises(t *testing.T) {
+	for path, want := range map[string]string{"x.ndjson": `{"category":"a"`, "x.tsv": "cannot be written", "x.csv.xz": "cannot be written"} {
+		t.Chdir(t.TempDir())
+		check(t, os.WriteFile("in.jsonl", []byte(`{"category":"a","amount":1,"eventTime":10}`), 0o600))
+		args := []string{"run", "--in=plain=in.jsonl", "--out=sale_rows=sales.csv", "--out=total_rows=" + path}
+		for _, source := range []string{"orders", "sales", "kinds", "cells"} {
+			args = append(args, "--in="+source+"="+os.DevNull)
+		}
+		var log bytes.Buffer
+		status := NewCsvJob().Command(t.Context(), args, &log, &log)
+		got := log.String()
+		if status == 0 {
+			got = output(t, "", path)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
 	}
 }

@@ -47,7 +47,7 @@ func (s *source) list(ctx context.Context, url string) (err error) {
 		if !exact {
 			matches, _ = path.Match(pattern, o.Key)
 		}
-		return !matches || strings.HasSuffix(o.Key, "/") // the marker of a folder
+		return !matches || hides(pattern, o.Key) || strings.HasSuffix(o.Key, "/") // the marker of a folder
 	})
 	if len(s.objects) == 0 {
 		return fmt.Errorf("no object matches %s; a * stands for one level, as in s3://%s/FOLDER/*/*.jsonl.gz", url, name)

@@ -84,7 +84,7 @@ func errBusy(path string) error {
 
 func oldName(name string, n int) string { return fmt.Sprintf(".%s.old%d", name, n) }
 
-// setAside gives a file with content a hidden name, which patterns such as *.jsonl miss, and starts a new one.
+// setAside gives a file with content a hidden name, which wildcards miss, and starts a new one.
 func (o *output) setAside(env connector.SinkEnv) error {
 	if info, err := o.file.Stat(); err != nil || info.Size() == 0 {
 		return err

@@ -114,13 +114,24 @@ func (r *reader) fill() error {
 	return err
 }
 
+// foreign lists the first bytes of files that are not UTF-8 text.
+var foreign = []struct {
+	starts []string
+	is     string
+}{
+	{[]string{"\xff\xfe", "\xfe\xff"}, "UTF-16 text; save it as UTF-8"},
+	{[]string{"\x1f\x8b", "\x28\xb5\x2f\xfd"}, "compressed; unpack it, or give a file whose name ends in .gz or .zst"},
+	{[]string{"PK\x03\x04"}, "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+	{[]string{"Obj\x01"}, "an Avro container file; convert it to JSON lines"},
+	{[]string{"PAR1\x15"}, "a Parquet file; convert it to JSON lines or CSV"},
+}
+
 // checkStart drops a UTF-8 byte-order mark, and refuses a file that says that it is something else.
 func (r *reader) checkStart(first *connector.Record) error {
-	if bytes.HasPrefix(first.Value, []byte("\xff\xfe")) || bytes.HasPrefix(first.Value, []byte("\xfe\xff")) {
-		return fmt.Errorf("%s is UTF-16 text; save it as UTF-8", r.name)
-	}
-	if bytes.HasPrefix(first.Value, []byte("\x1f\x8b")) || bytes.HasPrefix(first.Value, []byte("\x28\xb5\x2f\xfd")) {
-		return fmt.Errorf("%s is compressed; unpack it, or give a file whose name ends in .gz or .zst", r.name)
+	for _, kind := range foreign {
+		if slices.ContainsFunc(kind.starts, func(start string) bool { return bytes.HasPrefix(first.Value, []byte(start)) }) {
+			return fmt.Errorf("%s is %s", r.name, kind.is)
+		}
 	}
 	first.Value = bytes.TrimPrefix(first.Value, []byte("\uFEFF"))
 	return r.checkNotCSV(first.Value)

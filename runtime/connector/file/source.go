@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
@@ -57,13 +58,25 @@ func Match(pattern string) ([]string, error) {
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Stat(path)
-		return err == nil && info.IsDir()
+		return err == nil && info.IsDir() || hides(filepath.ToSlash(filepath.Clean(pattern)), filepath.ToSlash(filepath.Clean(path)))
 	})
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no file matches %s; a relative path starts from the folder that the job is run in", pattern)
 	}
 	slices.Sort(paths)
 	return paths, nil
+}
+
+// hides reports whether a wildcard has matched the dot of a hidden name, which it does not in a shell.
+// Such files are unfinished or set aside, as a sink's are, and would be counted twice.
+func hides(pattern, name string) bool {
+	levels := strings.Split(pattern, "/")
+	for i, level := range strings.SplitN(name, "/", len(levels)) {
+		if strings.HasPrefix(level, ".") && !strings.HasPrefix(levels[i], ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *source) Partitions(context.Context) ([]connector.Partition, error) {

@@ -73,15 +73,19 @@ func TestLines(t *testing.T) {
 	}
 }
 
-func TestUTF16IsRefused(t *testing.T) {
-	if _, err := readLines(strings.NewReader("\xff\xfe{\x00}\x00\n\x00"), false); err == nil || !strings.Contains(err.Error(), "UTF-16") {
-		t.Errorf("got %v", err)
+func TestForeignFilesAreRefused(t *testing.T) {
+	for want, text := range map[string]string{
+		"UTF-16": "\xff\xfe{\x00}\x00\n\x00", "workbook": "PK\x03\x04\x14", "Avro": "Obj\x01\x04\n", "Parquet": "PAR1\x15\x04",
+	} {
+		if _, err := readLines(strings.NewReader(text), false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", want, err)
+		}
 	}
 }
 
 func TestMatch(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"in/b", "in/a", "in/folder/c", "odd[1]"} {
+	for _, name := range []string{"in/b", "in/a", "in/folder/c", "odd[1]", "in/.a.old1", "in/.parts/d"} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			t.Fatal(err)
 		}
@@ -89,7 +93,10 @@ func TestMatch(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for pattern, want := range map[string]string{"in/*": "[in/a in/b]", "odd[1]": "[odd[1]]", "in": "is a folder", "out/*": "no file matches"} {
+	for pattern, want := range map[string]string{
+		"in/*": "[in/a in/b]", "odd[1]": "[odd[1]]", "in": "is a folder", "out/*": "no file matches",
+		"./in/*/*": "[in/folder/c]", "in/.*": "[in/.a.old1]", "in/../in/.parts/*": "[in/.parts/d]",
+	} {
 		if got := filepath.ToSlash(fmt.Sprint(Match(pattern))); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", pattern, got, want)
 		}
