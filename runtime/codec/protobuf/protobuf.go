@@ -115,8 +115,13 @@ func framed(schemas []registry.Schema, into *model.Type) (model.Read, error) {
 	first, all := k.message(file.Messages().Get(0), into), k.choices(file.Messages(), into)
 	return func(c *model.Cursor, p unsafe.Pointer) bool {
 		if c.Pos < c.End && c.Data[c.Pos] == 0 { // short for the first message
-			c.Pos++
-			return first.read(c, p)
+			// A flat record usually ends within the shortcuts, which spares it the general loop.
+			next, seen := first.readPlain(c.Data, c.Pos+1, p)
+			if c.Pos, c.Seen = next, c.Seen|seen; next < c.End || len(first.tracked) > 0 {
+				return first.read(c, p)
+			}
+			c.Seen |= first.always
+			return true
 		}
 		n := c.Varint()
 		if n <= 0 || c.Err != nil {
