@@ -35,9 +35,24 @@ func (c *checker) record(s *Sink) {
 			r.Key = f
 		}
 	}
+	if r.Key != nil && s.From.IsUpdating() && c.identifiesRow(s, r.Key) {
+		r.Key = nil // it is the stream's key, which is sent even if it is empty
+	}
 	if r.Key != nil || len(r.Fields) > 0 {
 		s.Record = &r
 	}
+}
+
+// identifiesRow requires that an updating stream's tagged key is all of its rows' key. Under any other, compaction and tombstones would hit other rows.
+func (c *checker) identifiesRow(s *Sink, tagged *shape.Field) bool {
+	found := rowKeyOf(s.From, true)
+	if key := slices.Concat(found.key, found.window); found.lacks == "" && len(key) == 1 && slices.Equal(key[0], tagged.Path) {
+		return true
+	}
+	name := Path(tagged.Path).String()
+	c.report(s.Spec.Name, name+" is tagged meta=key, but may not tell the rows of "+s.From.Name+" apart, and a record replaces the earlier one of its key",
+		"drop the tag to use the stream's key, or if it does identify a row, add key: ["+name+"] here")
+	return false
 }
 
 // ranked has a Redis sink keep a top's rows as lists, unless it states a key. It returns the key with what a delete needs to find its list.

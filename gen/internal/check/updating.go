@@ -42,9 +42,7 @@ func (f *Feed) DeletesDownstream() bool {
 }
 
 // Deletes reports whether the sink may have to delete a row. A key of its own may change from one version of a row to the next.
-func (s *Sink) Deletes() bool {
-	return s.From.Deletes() || s.From.IsUpdating() && (len(s.Spec.Key) > 0 || s.Record != nil && s.Record.Key != nil)
-}
+func (s *Sink) Deletes() bool { return s.From.Deletes() || s.From.IsUpdating() && len(s.Spec.Key) > 0 }
 
 // checkUpdates refuses a stream that would take each version of an updating row for another row.
 func (c *checker) checkUpdates(s *Stream) {
