@@ -122,7 +122,9 @@ func TestBadDSNHidesItsPassword(t *testing.T) {
 	}))
 	defer other.Close()
 	for dsn, want := range map[string]string{
-		"clickhouse://u:s3cret@ADDR/db":           "native protocol",
+		"clickhouse://u:s3cret@ADDR/db":           "write http://USER:PASSWORD@127.0.0.1:8123/db",
+		"tcp://ADDR/db?secure&password=s3cret":    "write https://USER:PASSWORD@127.0.0.1:8443/db",
+		"clickhouse://ADDR/s3cret@ADDR/db":        "not valid",
 		"http://u:s3cret@ADDR,ADDR/db":            "one host",
 		"http://ADDR/s3cret@ADDR/db":              "not valid",
 		"u:s3cret@tcp(ADDR)/db":                   "not valid",

@@ -8,24 +8,29 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
-var (
-	errDSN = errors.New("the dsn is not valid (it is not shown, as it may hold a password): " +
-		"write http://USER:PASSWORD@HOST:8123/DATABASE or https://, with one host, any options after a ?, and each part URL-encoded")
-	errNative = errors.New("the dsn is for ClickHouse's native protocol, and the sink uses HTTP: " +
-		"write http://USER:PASSWORD@HOST:8123/DATABASE, or https:// and port 8443")
-)
+var errDSN = errors.New("the dsn is not valid (it is not shown, as it may hold a password): " +
+	"write http://USER:PASSWORD@HOST:8123/DATABASE or https://, with one host, any options after a ?, and each part URL-encoded")
+
+// refuseNative spells out the HTTP form of a dsn for the native protocol, with the usual port.
+func refuseNative(u *url.URL) error {
+	scheme, port := "http", "8123"
+	if isOn(u.Query(), "secure") || u.Port() == "9440" {
+		scheme, port = "https", "8443"
+	}
+	return fmt.Errorf("the dsn is for ClickHouse's native protocol, and the sink uses HTTP: write %s://USER:PASSWORD@%s%s",
+		scheme, net.JoinHostPort(u.Hostname(), port), u.EscapedPath())
+}
 
 // driverOptions are those of clickhouse-go's DSNs that are not the server's settings.
 var driverOptions = []string{
@@ -45,13 +50,10 @@ var settings = map[string]string{
 	"input_format_native_allow_types_conversion": "1",
 }
 
-const (
-	maxIdle   = 2 * time.Second // below the server's keep_alive_timeout
-	maxAnswer = 16 << 20
-)
+const maxAnswer = 16 << 20
 
 type client struct {
-	http           http.Client
+	*database.HTTP
 	url            url.URL // without the login
 	user, password string
 }
@@ -59,9 +61,11 @@ type client struct {
 func newClient(dsn config.Secret) (*client, error) {
 	u, err := url.Parse(string(dsn))
 	switch {
-	case strings.HasPrefix(string(dsn), "clickhouse://"), strings.HasPrefix(string(dsn), "tcp://"):
-		return nil, errNative
-	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Host == "", strings.Contains(u.Host, ","), database.SpillsPassword(string(dsn)):
+	case err != nil, u.Host == "", strings.Contains(u.Host, ","), database.SpillsPassword(string(dsn)):
+		return nil, errDSN
+	case u.Scheme == "clickhouse", u.Scheme == "tcp":
+		return nil, refuseNative(u)
+	case u.Scheme != "http" && u.Scheme != "https":
 		return nil, errDSN
 	}
 	options, err := url.ParseQuery(u.RawQuery)
@@ -71,19 +75,17 @@ func newClient(dsn config.Secret) (*client, error) {
 	if isOn(options, "secure") && u.Scheme == "http" {
 		return nil, errors.New("the dsn asks for secure, but starts with http://: write https://")
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.IdleConnTimeout, transport.TLSClientConfig = maxIdle, &tls.Config{InsecureSkipVerify: isOn(options, "skip_verify")}
+	web := database.NewHTTP(&tls.Config{InsecureSkipVerify: isOn(options, "skip_verify")}, maxAnswer)
 	if options.Has("http_proxy") {
 		proxy, err := url.Parse(options.Get("http_proxy"))
 		if err != nil {
 			return nil, errDSN
 		}
-		transport.Proxy = http.ProxyURL(proxy)
+		web.Transport.Proxy = http.ProxyURL(proxy)
 	}
 	password, _ := u.User.Password()
 	c := &client{
-		// Following a redirect can turn an insert into a GET that succeeds.
-		http:     http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		HTTP:     web,
 		url:      url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/" + strings.TrimPrefix(options.Get("http_path"), "/")},
 		user:     cmp.Or(options.Get("username"), u.User.Username(), "default"),
 		password: cmp.Or(options.Get("password"), password),
@@ -107,11 +109,6 @@ func isOn(options url.Values, name string) bool {
 	return on && options.Has(name)
 }
 
-func (c *client) Close() error {
-	c.http.CloseIdleConnections()
-	return nil
-}
-
 // post runs an insert on the data in body, or if insert is empty the statement in body.
 func (c *client) post(ctx context.Context, insert string, body []byte) ([]byte, error) {
 	target := c.url
@@ -123,16 +120,11 @@ func (c *client) post(ctx context.Context, insert string, body []byte) ([]byte, 
 		return nil, &database.Permanent{Cause: errDSN}
 	}
 	request.SetBasicAuth(c.user, c.password)
-	response, err := c.http.Do(request)
-	if err != nil {
-		return nil, errors.Unwrap(err) // without the URL, and so the DSN's options
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	status, header, answer, err := c.Exchange(request)
 	if err != nil {
 		return nil, err
 	}
-	return answer, failure(response, answer)
+	return answer, failure(status, header.Get("X-ClickHouse-Exception-Code"), answer)
 }
 
 var (
@@ -146,12 +138,11 @@ var (
 )
 
 // failure marks the errors that no retry mends. Outages, too many parts, memory limits and read-only replicas are left as they are.
-func failure(response *http.Response, answer []byte) error {
-	code, status := response.Header.Get("X-ClickHouse-Exception-Code"), response.StatusCode
+func failure(status int, code string, answer []byte) error {
 	if status == http.StatusOK && code == "" {
 		return nil
 	}
-	err := fmt.Errorf("%s: %.500s", response.Status, strings.Join(strings.Fields(string(answer)), " "))
+	err := fmt.Errorf("%d %s: %.500s", status, http.StatusText(status), strings.Join(strings.Fields(string(answer)), " "))
 	switch {
 	case slices.Contains(rejections, code):
 		return &database.Rejection{Cause: err}

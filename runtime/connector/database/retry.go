@@ -16,6 +16,9 @@ const (
 	warnInterval  = 30 * time.Second
 )
 
+// ErrNoAnswer is why Reach fails if the server says nothing at all.
+var ErrNoAnswer = fmt.Errorf("no answer within %v", reachTimeout)
+
 // Reach calls connect until it succeeds or fails for good. A job with a checkpoint waits out an outage,
 // but any other tries only for a few seconds, since a wrong address is likelier.
 func Reach(ctx context.Context, env connector.Env, connect func(context.Context) error) error {
@@ -37,7 +40,7 @@ func Reach(ctx context.Context, env connector.Env, connect func(context.Context)
 func reachBriefly(ctx context.Context, connect func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
-	last := fmt.Errorf("no answer within %v", reachTimeout)
+	last := ErrNoAnswer
 	for failures := 1; ; failures++ {
 		err := connect(ctx)
 		if !mayPass(err) {

@@ -14,6 +14,9 @@ import (
 // SetupTimeout bounds creating and checking a table.
 const SetupTimeout = 30 * time.Second
 
+// ErrNoKey refuses a sink whose rows nothing identifies.
+var ErrNoKey = errors.New("the sink needs a key, so that rows written again replace themselves: state the sink's key")
+
 // A Target is the table that the job needs.
 type Target struct {
 	connector.Table
@@ -23,7 +26,7 @@ type Target struct {
 // NewTarget takes the name as TABLE or SCHEMA.TABLE.
 func NewTarget(name string, table connector.Table) (Target, error) {
 	if len(table.Key) == 0 {
-		return Target{}, errors.New("a table needs a key, so that rows written again replace themselves: state the sink's key")
+		return Target{}, ErrNoKey
 	}
 	t := Target{Table: table, Name: name}
 	if schema, name, qualified := strings.Cut(name, "."); qualified {

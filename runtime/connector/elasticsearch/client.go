@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -28,16 +26,15 @@ var errURL = errors.New("the url is not valid (it is not shown, as it may hold a
 
 // A client makes requests about one index.
 type client struct {
-	http          http.Client
+	*database.HTTP
 	host          string
 	index         string // its URL, with no password
 	authorization string
 }
 
 func newClient(settings *config.Elasticsearch) (*client, error) {
-	// With a password that is not encoded, pieces of it can be taken for the address.
 	u, err := url.Parse(string(settings.URL))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Contains(u.Path, "@") || u.RawQuery+u.Fragment != "" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || database.SpillsPassword(string(settings.URL)) || u.RawQuery+u.Fragment != "" {
 		return nil, errURL
 	}
 	if err := checkIndexName(settings.Index); err != nil {
@@ -63,9 +60,7 @@ func newClient(settings *config.Elasticsearch) (*client, error) {
 	if secure != nil && u.Scheme != "https" {
 		return nil, errors.New("tls is set, but the url starts with http://: write https://")
 	}
-	c.http.Transport = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: secure, DisableCompression: true}
-	// A redirected POST would become a GET, and its success would say nothing of the rows.
-	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	c.HTTP = database.NewHTTP(secure, maxAnswerBytes)
 	return c, nil
 }
 
@@ -87,28 +82,19 @@ func (c *client) do(ctx context.Context, method, path string, body []byte) ([]by
 	if c.authorization != "" {
 		request.Header.Set("Authorization", c.authorization)
 	}
-	response, err := c.http.Do(request)
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return nil, &database.Permanent{Cause: fmt.Errorf("%w; name the server's authority in tls.ca", errors.Unwrap(err))}
-	} else if err != nil {
-		return nil, errors.Unwrap(err) // without the URL
+	status, _, answer, err := c.Exchange(request)
+	if database.IsPermanent(err) {
+		return nil, fmt.Errorf("%w; name the server's authority in tls.ca", err)
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
-	if response.StatusCode/100 == 2 {
+	if err != nil || status/100 == 2 {
 		return answer, err
 	}
-	f := &failure{Status: response.StatusCode}
+	f := new(failure)
 	_ = json.Unmarshal(answer, f) // a proxy's answer is not JSON
-	if f.Status = response.StatusCode; f.Status == http.StatusRequestEntityTooLarge {
+	if f.Status = status; status == http.StatusRequestEntityTooLarge {
 		return nil, &database.Rejection{Cause: errors.New("it is larger than the server's http.max_content_length, or a proxy's limit")}
 	}
 	return nil, f.classify()
-}
-
-func (c *client) Close() error {
-	c.http.CloseIdleConnections()
-	return nil
 }
 
 // A failure is the server's refusal of a request, or of one of its items.

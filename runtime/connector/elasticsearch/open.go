@@ -4,7 +4,6 @@ package elasticsearch
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -19,29 +18,43 @@ const indexMissing = "index_not_found_exception"
 // OpenSink connects, creates the index or fields that are missing, and refuses a mapping that would merge or change values.
 func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
 	if len(env.Table.Key) == 0 {
-		return nil, errors.New("a document needs a key, so that rows written again replace themselves: state the sink's key")
+		return nil, database.ErrNoKey
 	}
 	c, err := newClient(settings.Elasticsearch)
 	if err != nil {
 		return nil, err
 	}
 	s := &store{client: c, name: settings.Elasticsearch.Index, table: env.Table, key: rowwire.KeyColumns(env.Table)}
-	if err := database.Reach(ctx, env.Env, func(ctx context.Context) error { return s.setUp(ctx, env.Env) }); err != nil {
+	if err := s.setUp(ctx, env.Env); err != nil {
 		c.Close()
-		if !database.IsPermanent(err) {
-			return nil, fmt.Errorf("cannot reach the server at %s: %w; check the url, and that the server is running", c.host, err)
-		}
-		return nil, fmt.Errorf("index %s at %s: %w", s.name, c.host, err)
+		return nil, err
 	}
 	return database.NewWriter(s, settings, env), nil
 }
 
 func (s *store) setUp(ctx context.Context, env connector.Env) error {
-	unmapped, err := s.inspect(ctx)
-	missing := failedAs(err, indexMissing)
-	switch {
-	case !missing && (err != nil || len(unmapped) == 0):
+	var unmapped []connector.Column
+	err := database.Reach(ctx, env, func(ctx context.Context) (err error) {
+		unmapped, err = s.inspect(ctx)
 		return err
+	})
+	if err != nil && !database.IsPermanent(err) {
+		return fmt.Errorf("cannot reach the server at %s: %w; check the url, and that the server is running", s.host, err)
+	}
+	if missing := failedAs(err, indexMissing); missing || len(unmapped) > 0 {
+		err = s.complete(ctx, env, missing, unmapped)
+	}
+	if err != nil {
+		return fmt.Errorf("index %s at %s: %w", s.name, s.host, err)
+	}
+	return nil
+}
+
+// complete creates the index if it is missing, or else the unmapped fields. A busy cluster takes longer over that than over a greeting.
+func (s *store) complete(ctx context.Context, env connector.Env, missing bool, unmapped []connector.Column) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, database.SetupTimeout)
+	defer cancel()
+	switch {
 	case env.DryRun:
 		env.Log.Info("the index or some of its fields are missing, and a run will create them", "sink", env.Name, "index", s.name)
 		return nil
@@ -52,7 +65,7 @@ func (s *store) setUp(ctx context.Context, env connector.Env) error {
 		err = s.put(ctx, "/_mapping", mappingOf(s.table, unmapped))
 	}
 	if err != nil && !failedAs(err, "resource_already_exists_exception") {
-		return err
+		return fmt.Errorf("creating its mapping: %w", err)
 	}
 	env.Log.Info("created the index's mapping", "sink", env.Name, "index", s.name)
 	return s.confirm(ctx) // a template may have had its say

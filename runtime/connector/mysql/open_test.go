@@ -1,10 +1,12 @@
 package mysql_test
 
 import (
+	"context"
 	"log/slog"
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 
@@ -142,7 +144,9 @@ func TestBadDSNHidesItsPassword(t *testing.T) {
 		var log sinktest.Log
 		dsn = strings.ReplaceAll(dsn, "ADDR", silent.Addr().String())
 		env := connector.SinkEnv{Env: connector.Env{Log: slog.New(slog.NewTextHandler(&log, nil))}, Table: sums}
-		_, err := mysql.OpenSink(t.Context(), &config.Sink{MySQL: &config.Database{DSN: config.Secret(dsn), Table: "t"}}, env)
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(100*time.Millisecond, cancel) // the silent server would be given seconds
+		_, err := mysql.OpenSink(ctx, &config.Sink{MySQL: &config.Database{DSN: config.Secret(dsn), Table: "t"}}, env)
 		if mentions(t, err, want); strings.Contains(err.Error()+log.String(), "s3cret") {
 			t.Errorf("%s: the password shows: %v", dsn, err)
 		}

@@ -28,7 +28,7 @@ var errURL = errors.New("the url is not valid (it is not shown, as it may hold a
 // OpenSink connects, tests the login and its rights, and warns of a server that may lose rows.
 func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
 	if len(env.Table.Key) == 0 {
-		return nil, errors.New("a hash needs a key, so that rows written again replace themselves: state the sink's key")
+		return nil, database.ErrNoKey
 	}
 	options, err := clientOptions(settings.Redis)
 	if err != nil {
@@ -54,9 +54,8 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 }
 
 func clientOptions(settings *config.Redis) (*goredis.Options, error) {
-	// With a password that is not encoded, pieces of it can be taken for the address.
 	u, err := url.Parse(string(settings.URL))
-	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment+u.Opaque, "@") {
+	if err != nil || u.Opaque != "" || database.SpillsPassword(string(settings.URL)) {
 		return nil, errURL
 	}
 	o, err := goredis.ParseURL(string(settings.URL))

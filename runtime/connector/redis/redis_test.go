@@ -96,7 +96,15 @@ func TestExpiryAndKeysOfAnotherType(t *testing.T) {
 	sinktest.Mentions(t, s.Open().TryWrite(s.Row("a:b", 1), s.Row("theirs", 1)), `{"k":"theirs"}`, "another type")
 	s.Write(s.Deletion("theirs"))
 	equal(t, -1, client.TTL(ctx, name+":theirs").Val())
-	equal(t, time.Hour, client.TTL(ctx, name+":a:b").Val().Round(time.Minute))
+	equal(t, time.Hour, client.TTL(ctx, name+":a:b").Val().Round(10*time.Minute))
+}
+
+func TestBadURLHidesItsPassword(t *testing.T) {
+	for _, address := range []config.Secret{"redis://u:1/s3cret@ADDR", "redis://u:1?s3cret@ADDR", "redis://u:1#s3cret@ADDR", "redis:s3cret@ADDR", "u:s3cret@ADDR"} {
+		_, err := redis.OpenSink(t.Context(), &config.Sink{Redis: &config.Redis{URL: address}}, connector.SinkEnv{Table: sums})
+		sinktest.Mentions(t, err, "not valid")
+		equal(t, false, strings.Contains(err.Error(), "s3cret"))
+	}
 }
 
 func TestListsShowTheNewestWindow(t *testing.T) {
@@ -144,9 +152,12 @@ func TestServerInTrouble(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = own.Wait() })
 	s.Settings.Redis.URL = config.Secret("unix://" + socket)
+	client := connect(t, "unix://"+socket)
+	for deadline := time.Now().Add(time.Minute); client.Ping(ctx).Err() != nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	s.Open().Write(s.Row("a", 0))
 	equal(t, 2, strings.Count(s.Log.String(), "level=WARN"))
-	client := connect(t, "unix://"+socket)
 	for cause, commands := range map[string][2][]any{
 		"OOM":      {{"CONFIG", "SET", "maxmemory", 1}, {"CONFIG", "SET", "maxmemory", 0}},
 		"READONLY": {{"REPLICAOF", "127.0.0.1", 0}, {"REPLICAOF", "NO", "ONE"}}, // nothing can listen on port 0

@@ -58,8 +58,8 @@ func crashAtEachStep(t *testing.T, store Store) {
 // cutAtEachStep lets a request take effect without the sink hearing of it.
 func cutAtEachStep(t *testing.T, store Store) {
 	s := store.New(t, sums)
-	atEachStep(t, s, func(packet []byte, sink, server net.Conn) bool {
-		sink.Close()
+	atEachStep(t, s, func(packet []byte, _, server net.Conn) bool {
+		server.(*serverConn).muted.Store(true) // if the sink were cut off first, its retry would race with the request
 		deliver(packet, server)
 		return false
 	}, func(step int, trip func(func()) bool) {

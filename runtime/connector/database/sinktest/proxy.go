@@ -64,10 +64,14 @@ func relay(sink net.Conn, address string, hook Hook) {
 type serverConn struct {
 	net.Conn
 	answered chan struct{}
+	muted    atomic.Bool // its next answer is lost, and the connection with it
 }
 
 func (c *serverConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
+	if c.muted.Load() {
+		n, err = 0, io.EOF
+	}
 	select {
 	case c.answered <- struct{}{}:
 	default:

@@ -2,6 +2,7 @@ package sinktest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
 // A Sink is one under test. A store's own tests may use it too, and change its settings before they open it.
@@ -47,8 +49,14 @@ func (s *Sink) aim(address, password string) {
 	s.Settings.Batch.Size = 1000
 }
 
-// TryOpen opens the sink, as each start of a job does.
-func (s *Sink) TryOpen() error { return s.openUntil(s.t.Context()) }
+// TryOpen opens the sink, as each start of a job does. On a busy machine a server may miss the few seconds that a start gives it.
+func (s *Sink) TryOpen() error {
+	for deadline := time.Now().Add(time.Minute); ; {
+		if err := s.openUntil(s.t.Context()); !errors.Is(err, database.ErrNoAnswer) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
 
 func (s *Sink) openUntil(ctx context.Context) error {
 	sink, err := s.open(ctx, &s.Settings, s.Env)
