@@ -34,12 +34,12 @@ func (e *emitter) pathValues(s *check.Sink, t types.Type) jen.Code {
 }
 
 func (e *emitter) pathValue(f *check.PathField, value jen.Code) jen.Code {
-	switch {
-	case f.Wire.Kind == shape.Time:
+	switch f.Wire.Kind {
+	case shape.Time:
 		return e.rt("connector", "TimeValue").Call(value)
-	case f.Wire.Kind == shape.String:
+	case shape.String:
 		return e.rt("connector", "TextValue").Call(value)
-	case f.Wire.Kind == shape.Bool:
+	case shape.Bool:
 		return e.rt("connector", "BoolValue").Call(value)
 	}
 	return e.rt("connector", "IntegerValue").Call(value, jen.Lit(int(f.Tag.Unit)))
