@@ -51,7 +51,7 @@ func devScript(ts *testscript.TestScript, _ bool, args []string) {
 func (s *devSession) start(ts *testscript.TestScript, dir string) {
 	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
 	*s = devSession{cmd: exec.CommandContext(ctx, "streamgen", "dev", ts.MkAbs(dir)), stop: stop}
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOSUMDB", "GOCOVERDIR"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "GOCACHE", "GOMODCACHE", "CGO_ENABLED", "GOFLAGS", "GOPROXY", "GOSUMDB", "GOCOVERDIR"} {
 		s.cmd.Env = append(s.cmd.Env, name+"="+ts.Getenv(name))
 	}
 	s.cmd.Cancel = func() error { return s.cmd.Process.Signal(os.Interrupt) }

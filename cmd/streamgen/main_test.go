@@ -40,7 +40,7 @@ func checkout(t *testing.T) string {
 func goEnv(t *testing.T) map[string]string {
 	t.Helper()
 	env := map[string]string{"GOPROXY": "off", "GOSUMDB": "off", "GOTOOLCHAIN": "local"}
-	if err := json.Unmarshal([]byte(goCommand(t, "env", "-json", "GOCACHE", "GOMODCACHE")), &env); err != nil {
+	if err := json.Unmarshal([]byte(goCommand(t, "env", "-json", "GOCACHE", "GOMODCACHE", "CGO_ENABLED")), &env); err != nil {
 		t.Fatal(err)
 	}
 	return env

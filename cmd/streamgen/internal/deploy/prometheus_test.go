@@ -106,7 +106,8 @@ func buildAsDockerWould(t *testing.T) (binary, args string) {
 		return m[1]
 	}
 	t.Setenv("TARGETARCH", runtime.GOARCH)
-	run(t, root, "", "sh", "-c", strings.ReplaceAll(find("Dockerfile", `RUN .*\\\n(.*)`), "/out/", out+"/"))
+	// With -trimpath, every dependency would be compiled anew.
+	run(t, root, "", "sh", "-c", strings.NewReplacer("/out/", out+"/", " -trimpath", "").Replace(find("Dockerfile", `RUN .*\\\n(.*)`)))
 	binary = filepath.Join(out, "job")
 	if runtime.GOOS == "linux" {
 		file, err := elf.Open(binary)
