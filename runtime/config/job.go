@@ -30,6 +30,8 @@ type Job struct {
 // State says where a job keeps what outlives a run.
 type State struct {
 	Dir string `config:"dir"`
+	// Memory is how much of it stays in memory. 0 means half of what the machine or container has.
+	Memory Bytes `config:"memory,positive"`
 }
 
 // Checkpoint says when state is saved.

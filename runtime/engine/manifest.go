@@ -11,7 +11,8 @@ import (
 )
 
 // formatVersion covers the manifest, the keys below, and what operators and codecs store.
-const formatVersion = 1
+// Version 2 only adds to version 1, which it reads as it is.
+const formatVersion = 2
 
 // The keys of a checkpoint. Names cannot hold a slash.
 const manifestKey = "manifest"

@@ -15,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/internal/fuse"
 )
 
 const (
@@ -42,14 +43,14 @@ func (s *store) writeTable(deltas []*checkpoint.Delta) (sum uint64, err error) {
 		case checkpoint.Delete:
 			err = table.Delete(key)
 		case checkpoint.DeletePrefix: // which spares the keys of its own table
-			err = table.DeleteRange(slices.Clone(key), after(key))
+			err = table.DeleteRange(slices.Clone(key), fuse.After(key))
 		}
 		if err != nil {
 			break
 		}
 	}
 	err = errors.Join(err, table.Delete(sealKey(s.head.number)), table.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum)), table.Close())
-	if err = cmp.Or(s.fs.blown(), err); err != nil {
+	if err = cmp.Or(s.fs.Blown(), err); err != nil {
 		return 0, err
 	}
 	return sum, s.db.Ingest(context.Background(), []string{path})

@@ -13,7 +13,7 @@ func (s *store) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	err = cmp.Or(s.fs.blown(), err)
+	err = cmp.Or(s.fs.Blown(), err)
 	errno, fromSystem := errors.AsType[syscall.Errno](err)
 	switch _, newer := errors.AsType[newerFormat](err); {
 	case errno == syscall.ENOSPC, errno == syscall.EDQUOT:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/internal/filelock"
+	"github.com/streamgen/streamgen/runtime/internal/fuse"
 )
 
 // What the store keeps in the state folder.
@@ -89,7 +90,7 @@ func syncFolder(files vfs.FS, dir string) error {
 }
 
 func open(files vfs.FS, dir string, lock io.Closer, o Options) (checkpoint.Store, error) {
-	s := &store{dir: dir, fs: &fuse{FS: files}, lock: lock}
+	s := &store{dir: dir, fs: &fuse.FS{FS: files}, lock: lock}
 	s.options = pebbleOptions(s.fs, o)
 	if err := s.load(); err != nil {
 		s.Close()
@@ -106,14 +107,14 @@ func (s *store) load() error {
 		return fmt.Errorf("no state in %s: %w", s.dir, fs.ErrNotExist)
 	}
 	if !s.head.ready {
-		s.fs.blow(s.create())
+		s.fs.Blow(s.create())
 	} else if err := s.restore(); err != nil {
 		return err
 	}
 	if !s.options.ReadOnly {
-		s.fs.blow(s.keepHead())
+		s.fs.Blow(s.keepHead())
 	}
-	return s.explain(s.fs.blown())
+	return s.explain(s.fs.Blown())
 }
 
 // readHead leaves the head zero if the folder has no store.

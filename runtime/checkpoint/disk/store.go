@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/zeebo/xxh3"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/internal/fuse"
 )
 
 // The first byte of a key in Pebble.
@@ -27,7 +27,7 @@ const (
 
 type store struct {
 	dir      string
-	fs       *fuse
+	fs       *fuse.FS
 	options  *pebble.Options
 	lock     io.Closer // nil if read-only
 	db       *pebble.DB
@@ -43,7 +43,7 @@ func (s *store) Scan(prefix string, each func(key, value []byte) error) error {
 }
 
 func (s *store) scan(prefix string, each func(key, value []byte) error) error {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: after([]byte(prefix))})
+	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: fuse.After([]byte(prefix))})
 	if err != nil {
 		return s.explain(err)
 	}
@@ -60,21 +60,11 @@ func (s *store) scan(prefix string, each func(key, value []byte) error) error {
 	return s.explain(it.Close())
 }
 
-// after returns the first key past those with a prefix, which starts with the byte of a space.
-func after(prefix []byte) []byte {
-	for prefix[len(prefix)-1] == 0xff {
-		prefix = prefix[:len(prefix)-1]
-	}
-	end := slices.Clone(prefix)
-	end[len(end)-1]++
-	return end
-}
-
 func (s *store) Commit(deltas ...*checkpoint.Delta) error {
 	if s.options.ReadOnly {
 		return fmt.Errorf("the state in %s is open for reading only", s.dir)
 	}
-	if err := s.fs.blown(); err != nil {
+	if err := s.fs.Blown(); err != nil {
 		return s.explain(err)
 	}
 	size, write := 0, s.writeBatch
@@ -88,9 +78,9 @@ func (s *store) Commit(deltas ...*checkpoint.Delta) error {
 	next.number++
 	var err error
 	next.sum, err = write(deltas)
-	s.fs.blow(err)
-	s.fs.blow(next.write(s.headFile)) // which does nothing once the fuse has blown
-	if err := s.fs.blown(); err != nil {
+	s.fs.Blow(err)
+	s.fs.Blow(next.write(s.headFile)) // which does nothing once the fuse has blown
+	if err := s.fs.Blown(); err != nil {
 		return s.explain(err)
 	}
 	s.head = next
@@ -111,7 +101,7 @@ func (s *store) writeBatch(deltas []*checkpoint.Delta) (sum uint64, err error) {
 			case checkpoint.Delete:
 				err = batch.Delete(key, nil)
 			case checkpoint.DeletePrefix:
-				err = batch.DeleteRange(key, after(key), nil)
+				err = batch.DeleteRange(key, fuse.After(key), nil)
 			}
 			if err != nil {
 				return 0, err
