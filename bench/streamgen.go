@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+)
+
+// streamgen is the checkout that the bench lies in.
+type streamgen struct {
+	inMemory bool // ignores the workload's memory limit, to show what the limit costs
+}
+
+// ampleMemory is more than any workload's state.
+const ampleMemory = "64GiB"
+
+func (s streamgen) runs(w *workload, _ string) bool { return !s.inMemory || w.Memory != "" }
+
+// command builds the job in _build/, where it is in the module but ./... does not see it.
+func (s streamgen) command(ctx context.Context, b *bench, w *workload) ([]string, error) {
+	dir := filepath.Join(b.root, "_build", w.name)
+	if err := b.once(dir, func() error { return build(ctx, w, dir) }); err != nil {
+		return nil, err
+	}
+	memory := w.Memory
+	if s.inMemory || memory == "" {
+		memory = ampleMemory
+	}
+	return []string{filepath.Join(dir, "job"), "run", "--parallelism", parallelism, "--set", "state.memory=" + memory}, nil
+}
+
+func build(ctx context.Context, w *workload, dir string) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	if err := os.CopyFS(dir, os.DirFS(w.dir)); err != nil {
+		return err
+	}
+	if _, err := call(ctx, dir, "go", "tool", "streamgen", "generate"); err != nil {
+		return err
+	}
+	_, err := call(ctx, dir, "go", "build", "-buildvcs=false", "-o", "job", ".")
+	return err
+}
