@@ -55,17 +55,29 @@ func (d *Delta) Reset() {
 	d.bytes = d.bytes[:0]
 }
 
+// Bytes returns the changes in their encoding, which is part of the format of the files at a url.
+func (d *Delta) Bytes() []byte { return d.bytes }
+
+// DeltaOf returns the delta that had these Bytes, without copying them.
+func DeltaOf(bytes []byte) *Delta { return &Delta{bytes} }
+
+// At returns the change at an offset in Bytes, and the offset of the next.
+func (d *Delta) At(offset int) (change Change, next int) {
+	rest := d.bytes[offset:]
+	keySize, a := binary.Uvarint(rest[1:])
+	valueSize, b := binary.Uvarint(rest[1+a:])
+	body := rest[1+a+b:]
+	return Change{Op(rest[0]), body[:keySize], body[keySize : keySize+valueSize]}, offset + 1 + a + b + int(keySize+valueSize)
+}
+
 // All yields the changes in order.
 func (d *Delta) All() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
-		for rest := d.bytes; len(rest) > 0; {
-			keySize, a := binary.Uvarint(rest[1:])
-			valueSize, b := binary.Uvarint(rest[1+a:])
-			body := rest[1+a+b:]
-			if !yield(Change{Op(rest[0]), body[:keySize], body[keySize : keySize+valueSize]}) {
+		for offset := 0; offset < len(d.bytes); {
+			var change Change
+			if change, offset = d.At(offset); !yield(change) {
 				return
 			}
-			rest = body[keySize+valueSize:]
 		}
 	}
 }

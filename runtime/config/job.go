@@ -37,10 +37,14 @@ type State struct {
 // Checkpoint says when state is saved.
 type Checkpoint struct {
 	Interval          time.Duration `config:"interval,positive" default:"10s"`
-	MinPause          time.Duration `config:"min_pause" default:"50ms"`
+	MinPause          time.Duration `config:"min_pause" default:"50ms"` // or urlMinPause
 	Timeout           time.Duration `config:"timeout,positive" default:"1m"`
 	TolerableFailures int           `config:"tolerable_failures" default:"5"`
+	URL               Secret        `config:"url"` // a folder or s3://
 }
+
+// urlMinPause is the default of min_pause where each checkpoint is an upload.
+const urlMinPause = time.Second
 
 // Alerts says from when each alert fires. Off is the greatest value.
 type Alerts struct {

@@ -73,6 +73,9 @@ func loadKeys(values Values, o Overrides, keys []*Key) (*Job, error) {
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}
+	if pause, _ := expand(l.values["checkpoint.min_pause"], l.env.resolve); pause == "" && job.Checkpoint.URL != "" {
+		job.Checkpoint.MinPause = urlMinPause
+	}
 	return &job, nil
 }
 

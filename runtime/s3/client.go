@@ -155,7 +155,33 @@ func (b *Bucket) Get(ctx context.Context, o Object, offset int64) (io.ReadCloser
 
 // Put stores an object of up to 5 GB, whole or not at all.
 func (b *Bucket) Put(ctx context.Context, key string, content []byte) error {
-	response, err := b.send(ctx, http.MethodPut, key, nil, nil, content)
+	return b.put(ctx, key, nil, content)
+}
+
+// PutOver is Put, if the key is still as Read found it. Otherwise it fails with ErrChanged. No ETag stands for no object.
+func (b *Bucket) PutOver(ctx context.Context, o Object, content []byte) error {
+	if o.ETag == "" {
+		return b.put(ctx, o.Key, http.Header{"If-None-Match": {"*"}}, content)
+	}
+	return b.put(ctx, o.Key, http.Header{"If-Match": {o.ETag}}, content)
+}
+
+// Read returns the whole of a small object, and its version. A missing key is fs.ErrNotExist.
+func (b *Bucket) Read(ctx context.Context, key string) ([]byte, Object, error) {
+	response, err := b.send(ctx, http.MethodGet, key, nil, nil, nil)
+	if err != nil {
+		return nil, Object{Key: key}, err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, Object{Key: key}, passing{err}
+	}
+	return content, Object{key, response.Header.Get("ETag"), int64(len(content))}, nil
+}
+
+func (b *Bucket) put(ctx context.Context, key string, header http.Header, content []byte) error {
+	response, err := b.send(ctx, http.MethodPut, key, nil, header, content)
 	if err != nil {
 		return err
 	}

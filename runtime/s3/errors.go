@@ -42,7 +42,8 @@ func refusal(response *http.Response) error {
 		return ErrChanged
 	case body.Code == "NoSuchKey":
 		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
-	case status >= 500 && status != http.StatusNotImplemented, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, body.Code == "RequestTimeout":
+	case status >= 500 && status != http.StatusNotImplemented, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
+		body.Code == "RequestTimeout", body.Code == "ConditionalRequestConflict":
 		return passing{err}
 	case status == http.StatusForbidden:
 		return fmt.Errorf("%w; check the AWS credentials, and what they may do in this bucket", err)

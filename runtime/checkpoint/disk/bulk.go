@@ -8,6 +8,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
 	"github.com/cockroachdb/pebble/v2/sstable"
@@ -23,10 +24,20 @@ const (
 	// holding a copy in memory, and replaying it after a crash.
 	bulkBytes = 512 << 10
 	bulkName  = "incoming"
+	// maxBacklog is how many overlapping tables may wait for a compaction.
+	maxBacklog = 64
 )
 
 // writeTable commits by handing Pebble a finished table, and returns the new checkpoint's checksum.
-func (s *store) writeTable(deltas []*checkpoint.Delta) (sum uint64, err error) {
+func (s *Store) writeTable(deltas []*checkpoint.Delta, label string) (sum uint64, err error) {
+	return s.ingest(deltas, func(table *sstable.Writer, sum uint64) error {
+		return errors.Join(table.Delete(sealKey(s.head.number)), table.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum, label)))
+	})
+}
+
+// ingest applies the deltas as one table, to which finish may add keys beyond the data.
+func (s *Store) ingest(deltas []*checkpoint.Delta, finish func(table *sstable.Writer, sum uint64) error) (sum uint64, err error) {
+	s.awaitCompactions()
 	path := s.fs.PathJoin(s.dir, databaseName, bulkName)
 	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
@@ -49,11 +60,21 @@ func (s *store) writeTable(deltas []*checkpoint.Delta) (sum uint64, err error) {
 			break
 		}
 	}
-	err = errors.Join(err, table.Delete(sealKey(s.head.number)), table.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum)), table.Close())
+	err = errors.Join(err, finish(table, sum), table.Close())
 	if err = cmp.Or(s.fs.Blown(), err); err != nil {
 		return 0, err
 	}
 	return sum, s.db.Ingest(context.Background(), []string{path})
+}
+
+// awaitCompactions keeps tables from coming faster than they are merged, which would fill the disk.
+func (s *Store) awaitCompactions() {
+	for s.fs.Blown() == nil {
+		if m := s.db.Metrics(); m.Levels[0].Sublevels < maxBacklog || m.Compact.NumInProgress == 0 {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // net yields, in key order, the changes that no later one undoes. Its prefixes do not overlap.
@@ -61,12 +82,12 @@ func net(deltas []*checkpoint.Delta) iter.Seq[checkpoint.Change] {
 	return func(yield func(checkpoint.Change) bool) {
 		type cut struct {
 			prefix []byte
-			place  int // of the last change to delete this prefix or a shorter one
+			place  place // of the last change to delete this prefix or a shorter one
 		}
 		var cuts []cut // that cover the current key, shortest first
-		changes, order := sorted(deltas)
+		order := sorted(deltas)
 		for i, at := range order {
-			change := changes[at.place]
+			change := at.place.in(deltas)
 			for len(cuts) > 0 && !bytes.HasPrefix(change.Key, cuts[len(cuts)-1].prefix) {
 				cuts = cuts[:len(cuts)-1]
 			}
@@ -78,7 +99,7 @@ func net(deltas []*checkpoint.Delta) iter.Seq[checkpoint.Change] {
 				if cuts = append(cuts, cut{change.Key, at.place}); covered {
 					continue
 				}
-			} else if i+1 < len(order) && bytes.Equal(change.Key, changes[order[i+1].place].Key) {
+			} else if i+1 < len(order) && bytes.Equal(change.Key, order[i+1].place.in(deltas).Key) {
 				continue
 			}
 			if !yield(change) {
@@ -88,44 +109,53 @@ func net(deltas []*checkpoint.Delta) iter.Seq[checkpoint.Change] {
 	}
 }
 
+// A place is where a change is: the index of its delta, then its offset there.
+type place int64
+
+const offsetBits = 40
+
+func (p place) in(deltas []*checkpoint.Delta) checkpoint.Change {
+	change, _ := deltas[p>>offsetBits].At(int(p & (1<<offsetBits - 1)))
+	return change
+}
+
 // A ranked change is sorted by a few bytes of its key at a time, so that comparing stays in the CPU's cache.
 type ranked struct {
 	digit uint64 // seven bytes, then how many of them there are
-	place int
+	place place
 }
 
-// sorted returns the changes, and their order by key and then by place.
-func sorted(deltas []*checkpoint.Delta) (changes []checkpoint.Change, order []ranked) {
+// sorted returns the order of the changes, by key and then by place.
+func sorted(deltas []*checkpoint.Delta) []ranked {
 	count := 0
 	for _, delta := range deltas {
 		for range delta.All() {
 			count++
 		}
 	}
-	changes, order = make([]checkpoint.Change, 0, count), make([]ranked, count)
-	for _, delta := range deltas {
-		changes = slices.AppendSeq(changes, delta.All())
+	order := make([]ranked, 0, count)
+	for i, delta := range deltas {
+		for offset := 0; offset < delta.Size(); _, offset = delta.At(offset) {
+			order = append(order, ranked{place: place(i)<<offsetBits | place(offset)})
+		}
 	}
-	for i := range order {
-		order[i].place = i
-	}
-	sortFrom(0, changes, order)
-	return changes, order
+	sortFrom(0, deltas, order)
+	return order
 }
 
 // sortFrom sorts changes whose keys agree in their first depth bytes.
-func sortFrom(depth int, changes []checkpoint.Change, order []ranked) {
+func sortFrom(depth int, deltas []*checkpoint.Delta, order []ranked) {
 	const width = 7
 	for i := range order {
 		var digit [width + 1]byte
-		digit[width] = byte(copy(digit[:width], changes[order[i].place].Key[depth:]))
+		digit[width] = byte(copy(digit[:width], order[i].place.in(deltas).Key[depth:]))
 		order[i].digit = binary.BigEndian.Uint64(digit[:])
 	}
 	slices.SortFunc(order, func(a, b ranked) int {
 		if a.digit != b.digit {
 			return cmp.Compare(a.digit, b.digit)
 		}
-		return a.place - b.place
+		return cmp.Compare(a.place, b.place)
 	})
 	for len(order) > 0 {
 		n := 1
@@ -133,7 +163,7 @@ func sortFrom(depth int, changes []checkpoint.Change, order []ranked) {
 			n++
 		}
 		if n > 1 && byte(order[0].digit) == width {
-			sortFrom(depth+width, changes, order[:n])
+			sortFrom(depth+width, deltas, order[:n])
 		}
 		order = order[n:]
 	}

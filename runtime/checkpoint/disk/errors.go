@@ -8,8 +8,11 @@ import (
 	"syscall"
 )
 
+// ErrDamaged means that the state cannot be read, through no fault of the disk's.
+var ErrDamaged = errors.New("damaged (corrupt or incomplete)")
+
 // explain adds the folder and the way out to an error, or to the earlier failure that caused it.
-func (s *store) explain(err error) error {
+func (s *Store) explain(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -27,7 +30,7 @@ func (s *store) explain(err error) error {
 }
 
 // damaged does not wrap its cause: a file that is missing must not pass for there being no state.
-func (s *store) damaged(cause error) error {
-	return fmt.Errorf("the state in %s is damaged (corrupt or incomplete): %s. Restore the whole folder from an up-to-date copy, "+
-		"or start over with an empty state folder and, for Kafka, a new group", s.dir, cause.Error())
+func (s *Store) damaged(cause error) error {
+	return fmt.Errorf("the state in %s is %w: %s. Restore the whole folder from an up-to-date copy, "+
+		"or start over with an empty state folder and, for Kafka, a new group", s.dir, ErrDamaged, cause.Error())
 }

@@ -54,16 +54,19 @@ func decodeHead(b []byte) (head, error) {
 }
 
 // A seal is the record in Pebble of which checkpoint it holds.
-type seal struct{ number, previousSum, sum uint64 }
+type seal struct {
+	number, previousSum, sum uint64
+	label                    string
+}
 
 func sealKey(number uint64) []byte { return binary.BigEndian.AppendUint64([]byte(sealSpace), number) }
 
-func sealValue(previousSum, sum uint64) []byte {
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, previousSum), sum)
+func sealValue(previousSum, sum uint64, label string) []byte {
+	return append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, previousSum), sum), label...)
 }
 
 func decodeSeal(key, value []byte) seal {
-	return seal{binary.BigEndian.Uint64(key[len(sealSpace):]), binary.BigEndian.Uint64(value), binary.BigEndian.Uint64(value[8:])}
+	return seal{binary.BigEndian.Uint64(key[len(sealSpace):]), binary.BigEndian.Uint64(value), binary.BigEndian.Uint64(value[8:]), string(value[16:])}
 }
 
 // reconcile returns the head that goes with a database, given the id and the seals that it holds.

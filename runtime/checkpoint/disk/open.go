@@ -14,7 +14,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/internal/filelock"
 	"github.com/streamgen/streamgen/runtime/internal/fuse"
 )
@@ -34,11 +33,13 @@ type Options struct {
 	// ReadOnly changes and creates nothing, and does not keep the job from starting.
 	// With no state, Open's error matches fs.ErrNotExist; while the job runs, ErrLocked.
 	ReadOnly bool
-	Log      *slog.Logger // may be nil
+	// Discard drops what the folder holds, damaged or not, and starts an empty store.
+	Discard bool
+	Log     *slog.Logger // may be nil
 }
 
 // Open opens the store in a state folder, creating both if need be.
-func Open(dir string, o Options) (checkpoint.Store, error) {
+func Open(dir string, o Options) (*Store, error) {
 	lock, err := lockFolder(dir, o.ReadOnly)
 	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("%w on the state in %s; stop it first", ErrLocked, dir)
@@ -53,7 +54,7 @@ func lockFolder(dir string, readOnly bool) (io.Closer, error) {
 	flags := os.O_RDONLY
 	if !readOnly {
 		flags = os.O_RDWR | os.O_CREATE
-		if err := makeFolder(vfs.Default, dir); err != nil {
+		if err := fuse.MakeFolder(vfs.Default, dir); err != nil {
 			return nil, err
 		}
 	}
@@ -69,39 +70,21 @@ func lockFolder(dir string, readOnly bool) (io.Closer, error) {
 	return file, nil
 }
 
-// makeFolder durably creates a folder and its parents.
-func makeFolder(files vfs.FS, dir string) error {
-	parent := files.PathDir(filepath.Clean(dir))
-	if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := cmp.Or(makeFolder(files, parent), files.MkdirAll(dir, 0o700)); err != nil {
-		return err
-	}
-	return syncFolder(files, parent)
-}
-
-func syncFolder(files vfs.FS, dir string) error {
-	folder, err := files.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-func open(files vfs.FS, dir string, lock io.Closer, o Options) (checkpoint.Store, error) {
-	s := &store{dir: dir, fs: &fuse.FS{FS: files}, lock: lock}
+func open(files vfs.FS, dir string, lock io.Closer, o Options) (*Store, error) {
+	s := &Store{dir: dir, fs: &fuse.FS{FS: files}, lock: lock, log: o.Log}
 	s.options = pebbleOptions(s.fs, o)
-	if err := s.load(); err != nil {
+	if err := s.load(o.Discard); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *store) load() error {
-	if err := s.readHead(); err != nil {
-		return err
+func (s *Store) load(discard bool) error {
+	if !discard {
+		if err := s.readHead(); err != nil {
+			return err
+		}
 	}
 	if s.options.ReadOnly && !s.head.ready {
 		return fmt.Errorf("no state in %s: %w", s.dir, fs.ErrNotExist)
@@ -113,12 +96,13 @@ func (s *store) load() error {
 	}
 	if !s.options.ReadOnly {
 		s.fs.Blow(s.keepHead())
+		s.fs.Blow(s.dropStage())
 	}
 	return s.explain(s.fs.Blown())
 }
 
 // readHead leaves the head zero if the folder has no store.
-func (s *store) readHead() error {
+func (s *Store) readHead() error {
 	file, err := s.fs.Open(s.fs.PathJoin(s.dir, headName))
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err = s.fs.Stat(s.fs.PathJoin(s.dir, databaseName)); err == nil {
@@ -138,8 +122,8 @@ func (s *store) readHead() error {
 	return s.explain(err)
 }
 
-// create starts with a head that is not ready, which tells an unfinished store from one that has lost a part.
-func (s *store) create() error {
+// vacate leaves no database, and a head that is not ready, which tells an unfinished store from one that has lost a part.
+func (s *Store) vacate() error {
 	s.head = head{id: rand.Text()}
 	path, database := s.fs.PathJoin(s.dir, headName), s.fs.PathJoin(s.dir, databaseName)
 	file, err := s.fs.Create(path+".new", vfs.WriteCategoryUnspecified)
@@ -147,7 +131,12 @@ func (s *store) create() error {
 		return err
 	}
 	// The fuse skips what follows a failure.
-	err = errors.Join(s.head.write(file), file.Close(), s.fs.Rename(path+".new", path), s.fs.RemoveAll(database), syncFolder(s.fs, s.dir), makeFolder(s.fs, database))
+	return errors.Join(s.head.write(file), file.Close(), s.fs.Rename(path+".new", path), fuse.SyncFolder(s.fs, s.dir), s.fs.RemoveAll(database), fuse.SyncFolder(s.fs, s.dir))
+}
+
+func (s *Store) create() error {
+	database := s.fs.PathJoin(s.dir, databaseName)
+	err := errors.Join(s.vacate(), fuse.MakeFolder(s.fs, database))
 	if err != nil {
 		return err
 	}
@@ -156,10 +145,10 @@ func (s *store) create() error {
 	}
 	s.head.ready = true
 	batch := s.db.NewBatch()
-	return errors.Join(batch.Set([]byte(idKey), []byte(s.head.id), nil), batch.Set(sealKey(0), sealValue(0, 0), nil), batch.Commit(pebble.Sync), batch.Close())
+	return errors.Join(batch.Set([]byte(idKey), []byte(s.head.id), nil), batch.Set(sealKey(0), sealValue(0, 0, ""), nil), batch.Commit(pebble.Sync), batch.Close())
 }
 
-func (s *store) restore() (err error) {
+func (s *Store) restore() (err error) {
 	database := s.fs.PathJoin(s.dir, databaseName)
 	if _, err := s.fs.Stat(database); err != nil { // or Pebble would create it
 		return s.explain(err)
@@ -171,17 +160,19 @@ func (s *store) restore() (err error) {
 	var id string
 	var seals []seal
 	err = cmp.Or(
-		s.scan(idKey, func(_, value []byte) error { id = string(value); return nil }),
-		s.scan(sealSpace, func(key, value []byte) error { seals = append(seals, decodeSeal(key, value)); return nil }))
+		s.view(idKey)(func(_, value []byte) error { id = string(value); return nil }),
+		s.view(sealSpace)(func(key, value []byte) error { seals = append(seals, decodeSeal(key, value)); return nil }))
 	if err != nil {
 		return err
 	}
-	s.head, err = s.head.reconcile(id, seals)
+	if s.head, err = s.head.reconcile(id, seals); err == nil {
+		s.label = seals[0].label
+	}
 	return s.explain(err)
 }
 
 // keepHead opens the head for writing and brings it up to date, before the job acts on the checkpoint.
-func (s *store) keepHead() (err error) {
+func (s *Store) keepHead() (err error) {
 	if s.headFile, err = s.fs.OpenReadWrite(s.fs.PathJoin(s.dir, headName), vfs.WriteCategoryUnspecified); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -25,28 +26,53 @@ const (
 	sealSpace = "s"
 )
 
-type store struct {
+// A Store is a checkpoint.Store in a folder.
+type Store struct {
 	dir      string
 	fs       *fuse.FS
 	options  *pebble.Options
+	log      *slog.Logger
 	lock     io.Closer // nil if read-only
 	db       *pebble.DB
 	head     head
+	label    string
 	headFile vfs.File // nil if read-only
 }
 
-func (s *store) ID() string     { return s.head.id }
-func (s *store) Latest() uint64 { return s.head.number }
+// ID implements checkpoint.Store.
+func (s *Store) ID() string { return s.head.id }
 
-func (s *store) Scan(prefix string, each func(key, value []byte) error) error {
-	return s.scan(dataSpace+prefix, func(key, value []byte) error { return each(key[len(dataSpace):], value) })
+// Latest implements checkpoint.Store.
+func (s *Store) Latest() uint64 { return s.head.number }
+
+// Label returns the one that the latest checkpoint was given, if any.
+func (s *Store) Label() string { return s.label }
+
+// Scan implements checkpoint.Store.
+func (s *Store) Scan(prefix string, each func(key, value []byte) error) error {
+	return s.Snapshot(prefix)(each)
 }
 
-func (s *store) scan(prefix string, each func(key, value []byte) error) error {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: fuse.After([]byte(prefix))})
-	if err != nil {
-		return s.explain(err)
+// Snapshot returns a Scan of the latest checkpoint that later commits do not affect.
+// It must be called once before Close, on any goroutine.
+func (s *Store) Snapshot(prefix string) func(each func(key, value []byte) error) error {
+	scan := s.view(dataSpace + prefix)
+	return func(each func(key, value []byte) error) error {
+		return scan(func(key, value []byte) error { return each(key[len(dataSpace):], value) })
 	}
+}
+
+func (s *Store) view(prefix string) func(each func(key, value []byte) error) error {
+	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: fuse.After([]byte(prefix))})
+	return func(each func(key, value []byte) error) error {
+		if err != nil {
+			return s.explain(err)
+		}
+		return s.exhaust(it, each)
+	}
+}
+
+func (s *Store) exhaust(it *pebble.Iterator, each func(key, value []byte) error) error {
 	for it.First(); it.Valid(); it.Next() {
 		value, err := it.ValueAndErr()
 		if err != nil {
@@ -60,7 +86,11 @@ func (s *store) scan(prefix string, each func(key, value []byte) error) error {
 	return s.explain(it.Close())
 }
 
-func (s *store) Commit(deltas ...*checkpoint.Delta) error {
+// Commit implements checkpoint.Store.
+func (s *Store) Commit(deltas ...*checkpoint.Delta) error { return s.CommitAs("", deltas...) }
+
+// CommitAs is Commit, and gives the checkpoint a label.
+func (s *Store) CommitAs(label string, deltas ...*checkpoint.Delta) error {
 	if s.options.ReadOnly {
 		return fmt.Errorf("the state in %s is open for reading only", s.dir)
 	}
@@ -77,18 +107,18 @@ func (s *store) Commit(deltas ...*checkpoint.Delta) error {
 	next := s.head
 	next.number++
 	var err error
-	next.sum, err = write(deltas)
+	next.sum, err = write(deltas, label)
 	s.fs.Blow(err)
 	s.fs.Blow(next.write(s.headFile)) // which does nothing once the fuse has blown
 	if err := s.fs.Blown(); err != nil {
 		return s.explain(err)
 	}
-	s.head = next
+	s.head, s.label = next, label
 	return nil
 }
 
 // writeBatch commits through Pebble's log, and returns the new checkpoint's checksum.
-func (s *store) writeBatch(deltas []*checkpoint.Delta) (sum uint64, err error) {
+func (s *Store) writeBatch(deltas []*checkpoint.Delta, label string) (sum uint64, err error) {
 	batch := s.db.NewBatch()
 	defer batch.Close()
 	key := []byte(dataSpace)
@@ -109,14 +139,15 @@ func (s *store) writeBatch(deltas []*checkpoint.Delta) (sum uint64, err error) {
 		}
 	}
 	sum = xxh3.HashSeed(batch.Repr(), s.head.sum)
-	err = errors.Join(batch.Delete(sealKey(s.head.number), nil), batch.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum), nil))
+	err = errors.Join(batch.Delete(sealKey(s.head.number), nil), batch.Set(sealKey(s.head.number+1), sealValue(s.head.sum, sum, label), nil))
 	if err != nil {
 		return 0, err
 	}
 	return sum, batch.Commit(pebble.Sync)
 }
 
-func (s *store) Close() (err error) {
+// Close implements checkpoint.Store.
+func (s *Store) Close() (err error) {
 	if s.db != nil {
 		err = s.db.Close()
 	}

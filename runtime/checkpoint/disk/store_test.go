@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/internal/fuse"
 )
 
 type contents map[string]string
@@ -100,7 +101,7 @@ func must(t testing.TB, err error) {
 
 func newMemory(t *testing.T) *vfs.MemFS {
 	files := vfs.NewCrashableMem()
-	must(t, makeFolder(files, "/state"))
+	must(t, fuse.MakeFolder(files, "/state"))
 	return files
 }
 

@@ -152,7 +152,7 @@ func (s *session) run(ctx context.Context) error {
 // isolate returns the overrides that point the job at sample traffic and standard output, and the settings they give.
 func (s *session) isolate(t *traffic) (config.Overrides, *config.Job, error) {
 	o := t.overrides()
-	o.Set = append(o.Set, "state.dir="+filepath.Join(s.temp, "state"), "http="+s.page.hostPort, "alerts.webhook=")
+	o.Set = append(o.Set, "state.dir="+filepath.Join(s.temp, "state"), "http="+s.page.hostPort, "alerts.webhook=", "checkpoint.url=")
 	for _, sink := range s.Job.Sinks {
 		o.Out = append(o.Out, sink.Name.Value+"=-")
 	}

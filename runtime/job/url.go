@@ -1,0 +1,55 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/checkpoint/disk"
+	"github.com/streamgen/streamgen/runtime/checkpoint/remote"
+	"github.com/streamgen/streamgen/runtime/engine"
+)
+
+// checkPatience is how long a check waits for a url that is out of reach.
+const checkPatience = 15 * time.Second
+
+// openStore opens the state in a folder, together with the url if that is this run's to use.
+func (j *Job) openStore(ctx context.Context, c engine.Config, dir string) (checkpoint.Store, error) {
+	hasURL := c.Settings.Checkpoint.URL != ""
+	if hasURL && !c.Bounded && len(j.Options.In)+len(j.Options.Out) == 0 {
+		o, err := j.remoteOptions(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if c.DryRun {
+			return remote.Preview(ctx, dir, o)
+		}
+		return remote.Open(ctx, dir, o)
+	}
+	store, err := disk.Open(dir, disk.Options{ReadOnly: c.DryRun, Log: c.Log})
+	switch {
+	case err != nil:
+		return nil, err
+	case hasURL && store.Label() != "": // the live job would upload what this run made of it
+		return nil, errors.Join(store.Close(), fmt.Errorf("the state in %s belongs to checkpoint.url, which a bounded run, or one with --in or --out, never uses. "+
+			"Give it another folder with --state, or part this state from the url with --set checkpoint.url=", dir))
+	case hasURL:
+		c.Log.Info("checkpoint.url is the live job's, so this run keeps its state only in the folder", "state", dir)
+	}
+	return store, nil
+}
+
+// remoteOptions opens checkpoint.url, which must be set.
+func (j *Job) remoteOptions(ctx context.Context, c engine.Config) (o remote.Options, err error) {
+	settings := c.Settings.Checkpoint
+	// It gives up just before the last timeout would, so that the job stops with the cause, and closes its store.
+	patience := time.Duration(min(float64(settings.Timeout)*(float64(settings.TolerableFailures)+0.9), 1<<62))
+	if c.DryRun {
+		patience = checkPatience
+	}
+	o = remote.Options{Job: j.Graph.Name, Patience: patience, Log: c.Log}
+	o.Bucket, err = remote.OpenBucket(ctx, string(settings.URL), c.Log)
+	return o, err
+}
