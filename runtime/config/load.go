@@ -61,6 +61,11 @@ func LoadPlaces(values Values, o Overrides) (*Job, error) {
 	return loadKeys(values, o, []*Key{JobKeys.Member("state"), JobKeys.Member("http")})
 }
 
+// LoadCheckpoint loads only the settings of checkpoints.
+func LoadCheckpoint(values Values, o Overrides) (*Job, error) {
+	return loadKeys(values, o, []*Key{JobKeys.Member("checkpoint")})
+}
+
 func loadKeys(values Values, o Overrides, keys []*Key) (*Job, error) {
 	l := &loader{values: Values{}, env: o.Getenv}
 	if l.env == nil {

@@ -68,6 +68,17 @@ func TestDefaults(t *testing.T) {
 	check(t, "stdout", &struct{}{}, job.Sinks["out"].Stdout)
 }
 
+func TestURLLengthensTheDefaultPause(t *testing.T) {
+	for set, want := range map[string]time.Duration{
+		"checkpoint.url=${URL:-}": 50 * time.Millisecond, "checkpoint.url=a": time.Second,
+		"checkpoint.url=a checkpoint.min_pause=${PAUSE:-}": time.Second, "checkpoint.url=a checkpoint.min_pause=50ms": 50 * time.Millisecond,
+	} {
+		if got := load(t, Overrides{Set: strings.Fields(set)}).Checkpoint.MinPause; got != want {
+			t.Errorf("%s: got %s, want %s", set, got, want)
+		}
+	}
+}
+
 func TestSet(t *testing.T) {
 	job := load(t, Overrides{Getenv: env("BROKERS=x:1,y:2"), Set: []string{
 		"parallelism=2", "parallelism=3", "state.dir=a=b", "watermark.bound=0s", "watermark.max_future=off",

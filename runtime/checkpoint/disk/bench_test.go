@@ -43,3 +43,27 @@ func BenchmarkCommit(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkGrowth commits 300,000 new keys of 100 random bytes at a time. With -benchtime 70x the state passes 2 GB.
+func BenchmarkGrowth(b *testing.B) {
+	s, err := Open(b.TempDir(), Options{})
+	must(b, err)
+	var delta checkpoint.Delta
+	var backlog int32
+	entry, random := make([]byte, 100), rand.NewChaCha8([32]byte{})
+	for b.Loop() {
+		delta.Reset()
+		for range 300_000 {
+			_, _ = random.Read(entry) // it never fails
+			delta.Add(checkpoint.Put, entry[:16], entry[16:])
+		}
+		must(b, s.Commit(&delta))
+		backlog = max(backlog, s.db.Metrics().Levels[0].Sublevels)
+	}
+	metrics := s.db.Metrics()
+	total := metrics.Total()
+	b.ReportMetric(float64(backlog), "most-sublevels")
+	b.ReportMetric(total.WriteAmp(), "write-amplification")
+	b.ReportMetric(float64(metrics.DiskSpaceUsage())/1e6, "disk-MB")
+	must(b, s.Close())
+}
