@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -38,7 +39,7 @@ func (b *bench) data(w *workload, events int64) (string, error) {
 	// A change to the description or to the generator makes new data.
 	version := sha256.New()
 	version.Write(description)
-	if err := copyFiles(version, filepath.Join(b.root, "internal", head.Generator, "*.go")); err != nil {
+	if err := copyFiles(version, filepath.Join(b.root, "internal", head.Generator), ".go"); err != nil {
 		return "", err
 	}
 	name := fmt.Sprintf("data-%s-%d-%x", filepath.Base(filepath.Dir(file)), events, version.Sum(nil)[:4])
@@ -50,14 +51,17 @@ func (b *bench) data(w *workload, events int64) (string, error) {
 	})
 }
 
-// copyFiles writes the contents of all files that match the pattern.
-func copyFiles(to io.Writer, pattern string) error {
-	files, err := filepath.Glob(pattern)
+// copyFiles writes the contents of the files in dir that have the extension, other than tests.
+func copyFiles(to io.Writer, dir, extension string) error {
+	files, err := os.ReadDir(dir)
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
-		f, err := os.Open(file)
+		if filepath.Ext(file.Name()) != extension || strings.HasSuffix(file.Name(), "_test.go") {
+			continue
+		}
+		f, err := os.Open(filepath.Join(dir, file.Name()))
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ type files struct{}
 
 func (files) open(_ context.Context, t trial) ([]string, error) {
 	// Reading brings the input into the page cache.
-	if err := copyFiles(io.Discard, filepath.Join(t.data, "*.jsonl")); err != nil {
+	if err := copyFiles(io.Discard, t.data, ".jsonl"); err != nil {
 		return nil, err
 	}
 	return nil, os.Symlink(t.data, filepath.Join(t.dir, "in"))

@@ -22,11 +22,14 @@ func (s streamgen) command(ctx context.Context, b *bench, w *workload) ([]string
 	if err := b.once(dir, func() error { return build(ctx, w, dir) }); err != nil {
 		return nil, err
 	}
-	memory := w.Memory
-	if s.inMemory || memory == "" {
-		memory = ampleMemory
+	command := []string{filepath.Join(dir, "job"), "run", "--parallelism", parallelism}
+	switch {
+	case s.inMemory:
+		command = append(command, "--set", "state.memory="+ampleMemory)
+	case w.Memory != "":
+		command = append(command, "--set", "state.memory="+w.Memory)
 	}
-	return []string{filepath.Join(dir, "job"), "run", "--parallelism", parallelism, "--set", "state.memory=" + memory}, nil
+	return command, nil
 }
 
 func build(ctx context.Context, w *workload, dir string) error {

@@ -16,7 +16,7 @@ import org.apache.flink.util.Collector;
 @SuppressWarnings("serial") // Functions never leave this process.
 public final class OrderJobs {
     public static class Order { public String orderId, userId, category; public double amount; public long eventTime; public boolean isTest; }
-    public static class Payment { public String orderId, method; public double amount; public long eventTime; }
+    public static class Payment { public String paymentId, orderId, method; public double amount; public long eventTime; }
     public static class Sums { public long orders; public double amount; }
     public static class Total { public String name; public long windowStart, windowEnd, orders; public double amount; }
     public static class Buyers { public long windowEnd, users; }
