@@ -14,6 +14,8 @@ type SinkEnv struct {
 	Env
 	// Table describes the rows of a Writer.
 	Table Table
+	// Replaced is set in a backfill. The Writer is then a Sweeper, if it can be.
+	Replaced *Replaced
 	// Resume is what an Appender's Sync gave for the restored checkpoint, or nil.
 	Resume []byte
 	// PathFields are those that a Router may ask for, each as NAME or NAME:LAYOUT.

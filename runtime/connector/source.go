@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"time"
 
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -27,15 +28,22 @@ var ErrTooLarge = errors.New("the record is larger than 16 MiB")
 
 // Env is what a connector may know about the run.
 type Env struct {
-	Job     string
-	Name    string // of the source or sink
-	Bounded bool   // sources end where their input ends now
-	DryRun  bool   // opening only checks, and changes nothing
-	Resumed bool   // the state has positions of this source, so a partition without one is new and is read from its start
-	Reset   bool   // --reset names it: what was lost is given up, rather than stopping the job
-	Format  Format // nil for JSON
-	State   State
-	Log     *slog.Logger
+	Job  string
+	Name string // of the source or sink
+	// FirstName is the name that a sink had before any rename, under which it keeps its records outside the state.
+	FirstName string
+	Bounded   bool   // sources end where their input ends now
+	DryRun    bool   // opening only checks, and changes nothing
+	Resumed   bool   // the state has positions of this source, so a partition without one is new and is read from its start
+	Reset     bool   // --reset names it: what was lost is given up, rather than stopping the job
+	Format    Format // nil for JSON
+	State     State
+	Log       *slog.Logger
+
+	// Backfill is set if the source starts where nothing before can matter, so that no batch has Skipped.
+	// It then refuses a partition that may have lost records which were produced since Retained, unless that is zero.
+	Backfill bool
+	Retained time.Time
 }
 
 // State identifies a run's checkpoints. It is zero for a run that keeps none, and so must leave the live job alone.

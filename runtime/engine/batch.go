@@ -46,7 +46,7 @@ func (b *Batch) begin(p *partition) {
 	b.earliest = eventtime.Min + eventtime.Time(b.bound)
 	b.watched = 1<<len(f.source.Watched) - 1
 	b.row.Stamp = eventtime.Stamp{Origin: p.origin}
-	if p.gap != eventtime.Min || f.source.isManual() {
+	if p.gap != eventtime.Min || f.source.isManual() || f.source.Excerpt != nil {
 		b.earliest = eventtime.Max // so that every event is looked at
 	}
 	if b.skipped = nil; b.raw.Events != nil {
@@ -136,7 +136,7 @@ func (b *Batch) acceptUnusual(t eventtime.Time, seen uint64) bool {
 		trusted = eventtime.Min
 	}
 	b.take(t, trusted.Add(-b.bound))
-	return true
+	return b.partition.excerpts(t)
 }
 
 // AcceptNow is Accept for a source whose events take the time at which they are read, and for a table, which has no watermark.

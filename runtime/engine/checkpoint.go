@@ -23,6 +23,7 @@ type Snapshot struct {
 	deltas    []*checkpoint.Delta
 	positions map[string]map[string]connector.Position // by source, then partition
 	rows      map[*sink]connector.Rows
+	closed    map[string]eventtime.Time // by sink
 	unsynced  []*sink
 	flushed   []<-chan struct{}
 }
@@ -35,7 +36,9 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	}
 	began := r.Clock.Now()
 	if r.Store != nil {
-		if err := r.settle(); err != nil {
+		r.snapshotting = true
+		err := r.settle()
+		if r.snapshotting = false; err != nil {
 			return nil, err
 		}
 	}
@@ -50,6 +53,7 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	}
 	r.rowsWait.Store(false)
 	r.changed.Store(false)
+	r.mustSave.Store(false)
 	snap.deltas = append(snap.deltas, &r.delta)
 	for _, s := range r.sinks {
 		snap.addSink(s)
@@ -58,9 +62,10 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 		return snap, nil
 	}
 	for _, w := range r.workers {
-		snap.deltas = append(snap.deltas, &w.saver.delta)
+		snap.deltas = append(snap.deltas, w.saver.last)
 	}
 	m := r.manifest()
+	r.resumeTimers()
 	snap.positions = map[string]map[string]connector.Position{}
 	for name, s := range m.Sources {
 		snap.positions[name] = map[string]connector.Position{}
@@ -72,6 +77,18 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	r.delta.Add(checkpoint.Put, []byte(manifestKey), encoded)
 	r.ledger.taken(snap, began)
 	return snap, err
+}
+
+// resumeTimers has the steps go on that have left work for a checkpoint's sake.
+func (r *Run) resumeTimers() {
+	for _, w := range r.workers {
+		for _, p := range w.ports {
+			if p.stopped {
+				p.stopped = false
+				p.Wake()
+			}
+		}
+	}
 }
 
 // settle brings every row to its owner and does all that is due, step by step downstream.
@@ -88,7 +105,9 @@ func (r *Run) settle() error {
 		})
 		if err == nil {
 			err = r.eachWorker(func(w *Worker) {
-				for w.firing = w.ports[i]; w.firing.advance(); {
+				p := w.ports[i]
+				for p.slices = 0; p.advance(); p.slices++ {
+					w.grow(advanceGrowth)
 				}
 			})
 		}
@@ -99,7 +118,7 @@ func (r *Run) settle() error {
 	return nil
 }
 
-// doneBy returns how far a step has got on every worker. They differ only while calls are in flight.
+// doneBy returns how far a step has got on every worker. They differ while calls are in flight, or timers have been left.
 func (r *Run) doneBy(l *link) eventtime.Time {
 	done := eventtime.Max
 	for _, w := range r.workers {
@@ -133,11 +152,12 @@ func (snap *Snapshot) addSink(s *sink) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if snap.rows[s] = s.outbox; snap.run.Store != nil {
+		snap.noteClosed(s)
 		for _, number := range s.delivered {
-			snap.run.delta.Add(checkpoint.DeletePrefix, rowsKey(s.Name, number), nil)
+			snap.run.delta.Add(checkpoint.DeletePrefix, rowsKey(s.stored, number), nil)
 		}
 		for i, chunk := range s.outbox {
-			snap.run.delta.Add(checkpoint.Put, binary.BigEndian.AppendUint32(rowsKey(s.Name, snap.number), uint32(i)), chunk)
+			snap.run.delta.Add(checkpoint.Put, binary.BigEndian.AppendUint32(rowsKey(s.stored, snap.number), uint32(i)), chunk)
 		}
 		if _, holds := s.appender.(connector.Holder); s.unsynced || holds {
 			snap.unsynced = append(snap.unsynced, s)
@@ -168,6 +188,7 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 	}
 	for _, s := range r.sources {
 		if committer, ok := s.input.(connector.Committer); ok && r.Store != nil {
+			snap.publishClosed(s)
 			committer.Commit(snap.number, snap.positions[s.Name])
 		}
 	}
@@ -207,19 +228,23 @@ type Saver struct {
 	Key        keywire.Writer
 	Checkpoint uint64 // its number
 
-	delta  checkpoint.Delta
+	delta  *checkpoint.Delta
+	last   *checkpoint.Delta // of the checkpoint before, which may still be being stored
 	prefix string
 	key    []byte
 	value  binwire.Coder
 }
 
 func (w *Worker) save() {
-	for _, p := range w.ports {
-		if w.run.Store != nil {
-			w.saver.prefix, w.saver.Checkpoint = statePrefix(p.link.Name), w.run.checkpoints
-			p.operator.Save(&w.saver)
-		}
+	if w.run.Store == nil {
+		return
 	}
+	w.saver.Checkpoint = w.run.checkpoints
+	for _, p := range w.ports {
+		p.operator.Save(p.Saver())
+	}
+	w.saver.delta, w.saver.last = w.saver.last, w.saver.delta
+	w.weigh()
 }
 
 // Put stores an entry, which a restore gives to the owner of the key group.

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"io"
 	"log/slog"
 	"time"
@@ -22,12 +23,18 @@ type Graph struct {
 	Rows map[string]any
 	// Wire plugs the generated code into a new worker.
 	Wire func(*Worker)
+	// Admit, if set, may refuse a run before anything is opened.
+	Admit func(context.Context) error
 }
 
 // A Source is where events enter.
 type Source struct {
 	Name string
-	Open connector.OpenSource
+	// Was is the names that it has had, newest first.
+	Was []string
+	// Place is a fingerprint of what it reads, by which it is recognized under another name.
+	Place string
+	Open  connector.OpenSource
 	// Format is nil for JSON.
 	Format connector.Format
 	// Watched names the fields that the job sums or keys by, in the order of the decoder's bits.
@@ -40,17 +47,25 @@ type Source struct {
 	Table bool
 	// ValuesOnly is set when its events must come as Go values, since no record holds their time.
 	ValuesOnly bool
+	// Excerpt, in a backfill, says which of its events go on.
+	Excerpt *Excerpt
 }
 
 // A Step is a stream that holds state, so that its rows must meet by key.
 type Step struct {
 	Name string
+	// Was is as for a Source.
+	Was []string
 	// Kind names its operation for people, as in "tumbling 1m".
 	Kind string
 	// Inputs are the sources and steps whose rows reach it with no other step in between.
 	Inputs []string
 	// Layout is a fingerprint of all that its stored state depends on.
 	Layout string
+	// Basis is the text of which Layout is the fingerprint.
+	Basis string
+	// Events is a fingerprint of its input's type, if whole events can wait in it.
+	Events string
 	// Previewed is set for fixed windows with no other window upstream, which databases see before they fire.
 	Previewed bool
 	// Early is the period at which open windows' rows are written, if they are.
@@ -59,6 +74,12 @@ type Step struct {
 	Delay, Holds time.Duration
 	// Reach is how much later than an event the rows that it is part of can be, for a step with no window.
 	Reach time.Duration
+	// Windows is set for fixed windows.
+	Windows Grid
+	// History is set if its rows depend on more than a bounded span of its input, so that a backfill cannot make them.
+	History bool
+	// Unused is set in a backfill that does not need it. Its rows are dropped on their way in.
+	Unused bool
 }
 
 // A Sink is where rows leave.
@@ -66,12 +87,20 @@ type Sink struct {
 	Name  string
 	Open  connector.OpenSink
 	Table connector.Table // if it is no file
+	// Window is set for a database whose key says which fixed window a row is of.
+	Window *connector.WindowColumn
+	// In a backfill, Only has the times of the rows that it takes, and Replaced says which of its own make way for them.
+	Only     *Span
+	Replaced *connector.Replaced
 	// PathFields are the fields in the path of a file.
 	PathFields []string
 	// Format is nil for JSON, and if the sink's own connector has been swapped for another.
 	Format connector.Format
 	// Inputs are as for a Step.
 	Inputs []string
+	// Was and Place are as for a Source.
+	Was   []string
+	Place string
 }
 
 // Config is what differs from one run of a graph to the next.
@@ -86,8 +115,13 @@ type Config struct {
 	Tapped   io.Writer
 	Store    checkpoint.Store // nil if the run keeps no checkpoints; the run closes it
 	Holder   string           // see connector.State
+	Memory   *Memory
 	Clock    Clock
 	Log      *slog.Logger
+	// Running is the Outline of the job that has the store locked, for a DryRun with no Store.
+	Running []byte
+	// Explain, if it is set, is told what becomes of stored state, in place of the log.
+	Explain func([]Change)
 	// Aside returns the place for the late or invalid records that nothing in the job reads.
 	Aside func(name string) connector.Sink
 }

@@ -88,6 +88,9 @@ func (q *queue) moveTo(to *queue) {
 
 // Send queues a parcel of so many rows. It leaves with the next mark.
 func (p *Port) Send(owner int, parcel Parcel, rows int) {
+	if p.Unused() {
+		return
+	}
 	q := &p.outgoing[owner]
 	q.parcels, q.rows = append(q.parcels, parcel), q.rows+rows
 }

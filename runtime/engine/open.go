@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -25,6 +26,11 @@ func Open(ctx context.Context, g Graph, c Config) (*Run, error) {
 }
 
 func (r *Run) open(ctx context.Context) error {
+	if admit := r.graph.Admit; admit != nil {
+		if err := admit(ctx); err != nil {
+			return err
+		}
+	}
 	if err := r.openTaps(); err != nil {
 		return err
 	}
@@ -120,7 +126,8 @@ func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
 
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
-	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, PathFields: def.PathFields, Resume: resume}
+	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Replaced: def.Replaced, PathFields: def.PathFields, Resume: resume}
+	env.FirstName = string(r.storedSink(def.Name))
 	if format, ok := def.Format.(connector.Schemed); ok {
 		opened, err := format.OpenSink(ctx, settings, env.Env)
 		if err != nil {
@@ -140,7 +147,9 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	}
 	output, err := def.Open(ctx, settings, env)
 	if err == nil {
-		r.newSink(def, output).skipped = skipped
+		s := r.newSink(def, output)
+		s.skipped = skipped
+		s.tagDeletes()
 	}
 	return err
 }
@@ -159,7 +168,8 @@ func (r *Run) lay() {
 	}
 	for i := range n {
 		w := &Worker{run: r, index: i, wakeup: wake.New(), tapper: r.newTapper(), remade: map[[2]string]bool{}}
-		w.batch.row = &w.Row
+		w.batch.row, w.saver.delta, w.saver.last = &w.Row, new(checkpoint.Delta), new(checkpoint.Delta)
+		r.Memory.workers.Add(1)
 		for _, s := range r.sources {
 			w.feeds = append(w.feeds, &feed{source: s, worker: w, mark: start, moved: true})
 		}

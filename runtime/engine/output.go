@@ -91,7 +91,7 @@ func (r *Run) sinkOrAside(name string) *sink {
 // Put writes a row.
 func (o *Output[T]) Put(row *T) {
 	w := o.worker
-	if w.Preview && !o.sink.traits.Database {
+	if w.Preview && !o.sink.traits.Database || o.sink.Only != nil && !o.sink.Only.holds(w.Time) {
 		return
 	}
 	if o.sink.taker != nil {

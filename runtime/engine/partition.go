@@ -30,6 +30,8 @@ type partition struct {
 	sealed bool           // an earlier run has read it to its end
 	loaded bool           // it is part of a table and has been read to its end, so nothing waits for it any more
 
+	earliest eventtime.Time // of its events, in a backfill
+
 	hasRead    bool // since the last tick
 	quietSince time.Time
 	idle       bool
@@ -61,7 +63,9 @@ func (p *partition) blame(offset int64, err error) error {
 }
 
 // partitionOf returns the partition that a row was read from, or nil if a timer made it.
-func (r *Run) partitionOf(stamp eventtime.Stamp) *partition { return r.partitions[stamp.Origin] }
+func (r *Run) partitionOf(stamp eventtime.Stamp) *partition {
+	return r.partitions[r.lineage.presentOrigin(stamp.Origin)]
+}
 
 var errEnded = errors.New("the state has reached the end of its input and fired every window, so it takes no more.\n" +
 	"Run the whole input again with an empty state folder")
@@ -74,8 +78,8 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	w := r.workers[len(r.partitions)%len(r.workers)]
 	f := w.feeds[s.index]
 	p := &partition{
-		Partition: def, feed: f, origin: eventtime.PartitionOrigin(s.index, def.Rank),
-		w: saved.W, gap: saved.Gap, next: saved.Offset, sealed: saved.Finished, limit: leastRecords, latest: eventtime.Min, quietSince: r.Clock.Now(),
+		Partition: def, feed: f, origin: eventtime.PartitionOrigin(r.lineage.Sources[s.Name].Rank, def.Rank),
+		w: saved.W, gap: saved.Gap, next: saved.Offset, sealed: saved.Finished, limit: leastRecords, latest: eventtime.Min, earliest: eventtime.Max, quietSince: r.Clock.Now(),
 	}
 	for _, skip := range r.Skip {
 		if skip.Source == s.Name && (skip.Partition == strconv.Itoa(def.Number) || skip.Partition == def.Topic+"-"+strconv.Itoa(def.Number)) {

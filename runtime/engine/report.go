@@ -97,6 +97,8 @@ func (p *reporter) summarize(r *Run) {
 				}
 			}
 		}
-		r.Log.Info("wrote", "sink", def.Name, "rows", rows)
+		if def.Only == nil || *def.Only != (Span{}) { // else a backfill has left it out
+			r.Log.Info("wrote", "sink", def.Name, "rows", rows)
+		}
 	}
 }

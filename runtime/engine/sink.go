@@ -26,13 +26,15 @@ type sink struct {
 	router   connector.Router // the appender, if it is one
 	traits   connector.Traits
 	skipped  connector.Appender // under on_error: skip, keeps what the writer never accepts
-	tag      []byte             // its name and the form of its rows, which --out may change between runs
+	stored   storedName
+	tag      []byte // its stored name and the form of its rows, which --out may change between runs
 
 	mu        sync.Mutex
 	unsynced  bool           // the appender has lines that no checkpoint covers
 	outbox    connector.Rows // wait for the next checkpoint
 	queue     []delivery     // wait for the writer
 	delivered []uint64       // checkpoints whose stored rows can go
+	closure   closure
 	arrived   wake.Signal
 	marks     []eventtime.Time // for the taker, by worker
 }
@@ -45,7 +47,8 @@ type delivery struct {
 }
 
 func (r *Run) newSink(def Sink, output connector.Sink) *sink {
-	s := &sink{Sink: def, run: r, node: r.newNode(def.Name, def.Inputs), arrived: wake.New(), tag: []byte(def.Name)}
+	s := &sink{Sink: def, run: r, node: r.newNode(def.Name, def.Inputs), arrived: wake.New(), stored: r.storedSink(def.Name)}
+	s.tag = []byte(s.stored)
 	switch output := output.(type) {
 	case connector.Writer:
 		s.writer, s.traits, s.tag = output, output.Traits(), append(s.tag, '/')

@@ -77,6 +77,9 @@ func (f *feed) poll(p *partition) {
 	if p.sealed && err == nil {
 		status, err = f.pollSealed(status, b)
 	}
+	if e := f.source.Excerpt; e != nil && err == nil && status == connector.Finished {
+		err = e.end(p)
+	}
 	if err != nil {
 		fail(fmt.Errorf("source %s: %w", f.source.Name, err))
 	}

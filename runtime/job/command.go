@@ -21,7 +21,7 @@ import (
 
 // Main is the main function of a job's binary.
 func (j *Job) Main() {
-	if os.Getenv("GOGC") == "" {
+	if j.isMain = true; os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // a job makes little garbage, so collecting sooner costs little and saves memory
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -34,13 +34,20 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 	j.commanded = true
 	flags := j.flags()
 	logFormat := flags.String("log-format", "text", "write the log as text or json: `FORMAT`")
-	asJSON := flags.Bool("json", false, "print the status as JSON")
+	asJSON := flags.Bool("json", false, "print the status or the state as JSON")
 	commands := map[string]func(context.Context) error{
-		"run": j.Run, "check": j.Check,
+		"run": j.Run,
+		"check": func(ctx context.Context) error {
+			return j.check(ctx, func(changes []engine.Change) { printChanges(stdout, changes) })
+		},
+		"state":  func(ctx context.Context) error { return j.printState(ctx, stdout, *asJSON) },
 		"status": func(ctx context.Context) error { return j.printStatus(ctx, stdout, *asJSON) },
 	}
 	usage := fmt.Sprintf(usageText, j.Graph.Name, flags.FlagUsages())
 	err := flags.Parse(args)
+	if err == nil {
+		_, err = j.backfillRange()
+	}
 	switch command := flags.Arg(0); {
 	case errors.Is(err, pflag.ErrHelp) || command == "help":
 		_, _ = io.WriteString(stdout, usage)
@@ -54,8 +61,8 @@ func (j *Job) Command(ctx context.Context, args []string, stdout, stderr io.Writ
 		err = fmt.Errorf("unexpected argument %q; quote a pattern, as in --in 'SOURCE=in/*.jsonl'", flags.Arg(1))
 	case *logFormat != "text" && *logFormat != "json":
 		err = fmt.Errorf("--log-format is %q; write text or json", *logFormat)
-	case *asJSON && command != "status":
-		err = errors.New("--json is for status; for the log, write --log-format json")
+	case *asJSON && command != "status" && command != "state":
+		err = errors.New("--json is for status and state; for the log, write --log-format json")
 	default:
 		spool := j.logTo(stderr, *logFormat == "json")
 		defer spool.Flush(flushTime)
@@ -81,6 +88,7 @@ const usageText = `Usage:
   %[1]s run [flags]      run the job
   %[1]s check [flags]    test its connections, topics, tables and state, changing nothing
   %[1]s status [flags]   say what the running job is doing and waiting for
+  %[1]s state [flags]    show what its checkpoint holds
 
 %s`
 
@@ -98,6 +106,10 @@ func (j *Job) flags() *pflag.FlagSet {
 	flags.StringArrayVar(&o.Tap, "tap", o.Tap, "print the rows of the source or stream `NAME` on standard output as well")
 	flags.BoolVar(&o.Bounded, "bounded", o.Bounded, "stop at the input's present end, and fire every window")
 	flags.BoolVar(&o.Batch, "batch", o.Batch, "like --bounded, but call nothing late")
+	flags.StringVar(&o.From, "from", o.From, "backfill: replace in the databases the whole windows from `TIME`, such as 2025-03-01T00:00:00Z")
+	flags.StringVar(&o.To, "to", o.To, "backfill the windows that end by `TIME`")
+	flags.StringArrayVar(&o.Complete, "complete", o.Complete, "in a backfill, vouch that `SOURCE` has every event of the range")
+	flags.BoolVar(&o.NoLiveJob, "no-live-job", o.NoLiveJob, "in a backfill, vouch that no other run will write the range again")
 	flags.StringArrayVar(&o.Reset, "reset", o.Reset, "let the source, stream or sink `NAME` give up what is lost or no longer fits")
 	flags.StringArrayVar(&o.Skip, "skip", o.Skip, "make the record at `SOURCE:PARTITION:OFFSET` invalid")
 	return flags
@@ -119,7 +131,7 @@ func (j *Job) checkResets() error {
 		known = append(known, s.Name)
 	}
 	for _, name := range j.Options.Reset {
-		if !slices.Contains(known, name) {
+		if !slices.Contains(known, name) && !slices.Contains(j.formerNames(), name) {
 			return fmt.Errorf("--reset %s: no source, sink or stream with state has that name\n  %s", name, suggest.Hint(name, known))
 		}
 	}

@@ -35,7 +35,9 @@ type Job struct {
 
 	handles   *inproc.Handles
 	commanded bool // it runs a command line, and so is the whole process
+	isMain    bool
 	alone     bool
+	backfill  *backfill // of the run, if it is one
 	started   atomic.Bool
 	monitor   atomic.Pointer[monitor.Monitor]
 	progress  *console.Progress // if the log is a terminal
@@ -54,6 +56,9 @@ type Options struct {
 	Reset       []string // NAME
 	Tap         []string // STREAM
 	Skip        []string // SOURCE:PARTITION:OFFSET
+	From, To    string   // RFC 3339
+	Complete    []string // SOURCE
+	NoLiveJob   bool
 
 	Log   *slog.Logger     // by default, text on standard error
 	Clock engine.Clock     // by default, the machine's
@@ -83,12 +88,14 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, watch.close()) }()
 	run, err := watch.open(ctx)
 	if err != nil {
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) && j.backfill == nil {
 			return nil
 		}
 		return err
 	}
-	err = watch.follow(ctx, run)
+	if err = watch.follow(ctx, run); err == nil && j.backfill != nil {
+		err = run.Sweep(ctx)
+	}
 	return errors.Join(err, run.Close())
 }
 
@@ -102,12 +109,14 @@ func (j *Job) Open(ctx context.Context) (*engine.Run, error) {
 }
 
 // Check tests the job's connections, topics and tables, and whether its stored state fits. It changes nothing.
-func (j *Job) Check(ctx context.Context) error {
+func (j *Job) Check(ctx context.Context) error { return j.check(ctx, nil) }
+
+func (j *Job) check(ctx context.Context, explain func([]engine.Change)) error {
 	c, err := j.configure()
 	if err != nil {
 		return err
 	}
-	c.DryRun = true
+	c.DryRun, c.Explain = true, explain
 	run, err := j.open(ctx, c)
 	if err != nil {
 		return err
@@ -129,6 +138,9 @@ func (j *Job) configure() (c engine.Config, err error) {
 		return c, fmt.Errorf("--parallelism is %d; give a number of workers from 1 up", o.Parallelism)
 	}
 	c.Settings.Parallelism = min(cmp.Or(o.Parallelism, c.Settings.Parallelism, runtime.GOMAXPROCS(0)), state.Groups)
+	if err := j.planBackfill(&c); err != nil {
+		return c, err
+	}
 	c.Skip, err = j.skips()
 	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings), j.checkFormats(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
 }
@@ -139,10 +151,10 @@ func (j *Job) ends(c engine.Config) bool {
 }
 
 func (j *Job) open(ctx context.Context, c engine.Config) (*engine.Run, error) {
-	if err := j.openState(&c); err != nil {
+	if err := j.openState(ctx, &c); err != nil {
 		return nil, err
 	}
-	return engine.Open(ctx, j.connected(c.Settings), c)
+	return j.start(ctx, c)
 }
 
 // connected returns the graph with files and Go code wherever the settings ask for them.
@@ -163,5 +175,5 @@ func (j *Job) connected(settings *config.Job) engine.Graph {
 			g.Sinks[i].Open, g.Sinks[i].Format = file.OpenSink, fileFormat(s, sink)
 		}
 	}
-	return g
+	return j.backfill.narrow(g, settings)
 }

@@ -58,6 +58,9 @@ func (e *event) cacheKey() string {
 }
 
 func (l *Lookup[In, T]) add(key string, body []byte) {
+	if l.port.Unused() {
+		return // or it would count towards the backlog for ever
+	}
 	if l.outgoing == nil {
 		var ok bool
 		if l.outgoing, ok = l.port.Spare().(*parcel); !ok {

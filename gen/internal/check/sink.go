@@ -246,11 +246,11 @@ var (
 // windowField returns the output field that tells one key's windows apart, if there is one.
 func (s *Stream) windowField() (field []Path) {
 	for _, a := range s.Select {
-		switch m := windowBound.FindStringSubmatch(a.Value.Source); {
-		case m == nil || !a.Value.Uses(Window{}) || unixUnits[m[2]] > s.Spec.Window.Step():
-		case m[1] == "End":
+		switch start, _, ok := s.boundIn(a); {
+		case !ok:
+		case !start:
 			return []Path{a.Field}
-		case field == nil && !s.Spec.Window.SharesStarts():
+		case field == nil:
 			field = []Path{a.Field}
 		}
 	}

@@ -68,7 +68,7 @@ func (e *emitter) graph() []jen.Code {
 }
 
 func (e *emitter) sourceDef(s *check.Source) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), e.opener(s.Spec.Connector.Value, "OpenSource"), e.formatDef("sources." + s.Out.Name)}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), was(s.Spec.Was), e.opener(s.Spec.Connector.Value, "OpenSource"), e.formatDef("sources." + s.Out.Name)}
 	var watched []string
 	for _, path := range e.Watched[s] {
 		watched = append(watched, e.wireName(path))
@@ -91,7 +91,7 @@ func (e *emitter) sourceDef(s *check.Source) jen.Code {
 }
 
 func (e *emitter) stepDef(s plan.Step) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), keyed("Kind", jen.Lit(kindOf(s))), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Out.Name)), was(s.Spec.Was), keyed("Kind", jen.Lit(kindOf(s))), keyed("Inputs", stringList(s.Inputs)), keyed("Layout", jen.Lit(s.Layout))}
 	for i, d := range []time.Duration{s.Delay, s.Holds(), s.Reach()} {
 		if d > 0 {
 			def = append(def, keyed([]string{"Delay", "Holds", "Reach"}[i], e.duration(d)))
@@ -102,7 +102,18 @@ func (e *emitter) stepDef(s plan.Step) jen.Code {
 	} else if s.Spec.Operation() == spec.FixedWindows && !s.Cascaded {
 		def = append(def, keyed("Previewed", jen.True()))
 	}
-	return jen.Values(def...)
+	def = append(def, e.backfillDef(s)...)
+	if s.HoldsEvents() {
+		def = append(def, keyed("Events", jen.Lit(s.EventLayout())))
+	}
+	return jen.Values(append(def, jen.Line().Add(keyed("Basis", jen.Lit(s.Basis))))...)
+}
+
+func was(past spec.Past) jen.Code {
+	if len(past) == 0 {
+		return jen.Null()
+	}
+	return keyed("Was", stringList(past.Names()))
 }
 
 // wireName returns a field's name as records spell it.

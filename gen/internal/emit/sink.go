@@ -49,9 +49,9 @@ func (e *emitter) output(name string, t types.Type, forms ...jen.Code) *jen.Stat
 }
 
 func (e *emitter) sinkDef(s *check.Sink) jen.Code {
-	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), e.opener(s.Spec.Connector.Value, "OpenSink"), e.formatDef("sinks." + s.Spec.Name.Value), keyed("Inputs", stringList(plan.SinkInputs(s)))}
+	def := []jen.Code{keyed("Name", jen.Lit(s.Spec.Name.Value)), was(s.Spec.Was), e.opener(s.Spec.Connector.Value, "OpenSink"), e.formatDef("sinks." + s.Spec.Name.Value), keyed("Inputs", stringList(plan.SinkInputs(s)))}
 	if s.IsDatabase() {
-		def = append(def, keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key, e.ranking(s))))
+		def = append(def, e.windowColumn(s), keyed("Table", e.rows.Table(rowgen.Columns(e.Shapes.Of(s.From.Type)), s.Key, e.ranking(s))))
 	} else if s.IsStore() && (len(s.Key) > 0 || s.Record != nil) {
 		def = append(def, keyed("Table", e.rows.Table(s.Key, s.Key, e.record(s))))
 	}

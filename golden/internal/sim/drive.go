@@ -30,6 +30,9 @@ func (w *World) Crash(ctx context.Context, j *job.Job, crashes int, watch func()
 		if err = d.drive(ctx); !errors.Is(err, errCrash) {
 			return errors.Join(err, run.Close())
 		}
+		if err := run.Memory.Disk.Close(); err != nil {
+			return err
+		}
 		j.Options.Parallelism = 1 + w.Rand.IntN(5)
 	}
 }
@@ -74,7 +77,7 @@ func (d *driver) drive(ctx context.Context) error {
 	if d.turns >= 0 { // just after the last window
 		return errCrash
 	}
-	return errors.Join(d.run.Deliver(ctx), d.run.Checkpoint(ctx))
+	return errors.Join(d.run.Deliver(ctx), d.run.Checkpoint(ctx), d.run.Sweep(ctx))
 }
 
 func (d *driver) step(worker *engine.Worker, steps int) (did bool, err error) {

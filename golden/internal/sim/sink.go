@@ -9,6 +9,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/codec/rowwire"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
 // openSink stands in for a database or a topic where the job names one, and else for a file.
@@ -18,6 +19,9 @@ func (w *World) openSink(_ context.Context, settings *config.Sink, env connector
 	case settings.MySQL != nil:
 		if w.schemas[env.Name] = env.Table; w.Tables[env.Name] == nil {
 			w.Tables[env.Name] = map[string]connector.Row{}
+		}
+		if env.Replaced != nil {
+			return database.NewWriter(store{table{s}}, settings, env), nil
 		}
 		return table{s}, nil
 	case settings.Kafka != nil:
@@ -69,11 +73,15 @@ func (table) Traits() connector.Traits { return connector.Traits{Database: true}
 
 func (t table) Write(_ context.Context, _ uint64, rows connector.Rows) error {
 	for row := range rows.All() {
-		if t.Tables[t.name][string(row.Key)] = row; len(row.Value) == 0 {
-			delete(t.Tables[t.name], string(row.Key))
-		}
+		t.apply(row)
 	}
 	return nil
+}
+
+func (t table) apply(row connector.Row) {
+	if t.Tables[t.name][string(row.Key)] = row; len(row.Value) == 0 {
+		delete(t.Tables[t.name], string(row.Key))
+	}
 }
 
 type topic struct{ sink }

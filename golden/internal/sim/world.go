@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/checkpoint/memory"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
+	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/job"
 )
 
@@ -29,6 +30,8 @@ type World struct {
 	Whole bool
 	// Down makes stores refuse to be written to, by leaving their rows undelivered.
 	Down bool
+	// Published is what the live job has last told backfills.
+	Published map[string]eventtime.Time
 
 	mu        sync.Mutex
 	committed map[string]uint64 // by topic
@@ -99,3 +102,8 @@ func (c *Clock) Now() time.Time { return c.Time }
 
 // After never fires, so a job on goroutines that needs a tick to finish hangs.
 func (c *Clock) After(time.Duration) <-chan time.Time { return nil }
+
+// Memory returns the setting for a random budget: half of the time one that all state fits in.
+func (w *World) Memory() []string {
+	return []string{"state.memory=" + []string{"1B", "4KiB", "32KiB", "1GiB", "1GiB", "1GiB"}[w.Rand.IntN(6)]}
+}

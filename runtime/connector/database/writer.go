@@ -28,7 +28,11 @@ type writer struct {
 
 // NewWriter returns the sink that writes to store, and closes it.
 func NewWriter(store Store, settings *config.Sink, env connector.SinkEnv) connector.Writer {
-	return &writer{store: store, env: env, batchRows: settings.Batch.Size}
+	w := &writer{store: store, env: env, batchRows: settings.Batch.Size}
+	if lister, ok := store.(Lister); ok && env.Replaced != nil {
+		return &sweeper{w, lister, map[string]bool{}}
+	}
+	return w
 }
 
 func (w *writer) Traits() connector.Traits { return connector.Traits{Database: true} }

@@ -33,6 +33,7 @@ type committer struct {
 	noted      sync.Mutex
 	checkpoint uint64
 	positions  map[string]connector.Position
+	closed     string
 
 	sent      map[string]int64 // offsets by partition name
 	renewedAt time.Time
@@ -41,7 +42,7 @@ type committer struct {
 }
 
 func publish(s *source, g *group) *committer {
-	c := &committer{source: s, group: g, news: wake.New(), checkpoint: g.own.checkpoint, sent: map[string]int64{}}
+	c := &committer{source: s, group: g, news: wake.New(), checkpoint: g.own.checkpoint, closed: g.closed, sent: map[string]int64{}}
 	c.retries = retryLog{log: s.env.Log, message: "cannot commit offsets to Kafka; retrying"}
 	ctx, stop := context.WithCancel(s.ctx)
 	c.stop = stop
@@ -90,7 +91,7 @@ func (c *committer) send(ctx context.Context, beat int64) error {
 		}
 	}
 	c.noted.Lock()
-	g.own.checkpoint = c.checkpoint
+	g.own.checkpoint, g.closed = c.checkpoint, c.closed
 	positions := c.positions
 	c.noted.Unlock()
 	if time.Since(c.renewedAt) > renewEvery {

@@ -56,6 +56,7 @@ type group struct {
 	topics  []string
 	env     connector.Env
 	own     mark
+	closed  string          // follows the mark: see closedTimes
 	heads   []client.Commit // of each topic, as last read
 }
 
@@ -90,7 +91,7 @@ func (g *group) write(ctx context.Context, offsets map[string]map[int32]int64, b
 	g.own.beat = beat
 	var commits []client.Commit
 	for _, head := range g.heads {
-		head.Metadata = g.own.String()
+		head.Metadata = g.own.String() + g.closed
 		if offset, ok := offsets[head.Topic][0]; ok {
 			head.Offset = offset
 		}

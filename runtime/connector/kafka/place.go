@@ -19,6 +19,8 @@ func (r *reader) place(ctx context.Context, at *connector.Position) error {
 	switch {
 	case at != nil:
 		return r.resume(ctx, at)
+	case r.source.env.Backfill:
+		return r.beginExcerpt(ctx)
 	case r.source.env.Resumed:
 		return r.begin(ctx, config.Start{})
 	}

@@ -36,6 +36,8 @@ type source struct {
 	atlas  *atlas
 	pool   bufferPool
 
+	groupName string
+
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	running sync.WaitGroup
@@ -53,7 +55,7 @@ type source struct {
 
 // OpenSource connects to the brokers and finds the topics. With a State, the source is a Committer.
 func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
-	s := &source{env: env, reroute: wake.New(), brokers: map[string]*broker{}}
+	s := &source{env: env, reroute: wake.New(), brokers: map[string]*broker{}, groupName: cmp.Or(settings.Kafka.Group, env.Job)}
 	if s.env.Log == nil {
 		s.env.Log = slog.Default()
 	}
@@ -101,7 +103,7 @@ func (s *source) survey(ctx context.Context, settings *config.KafkaSource) (g *g
 	if s.env.State.ID == "" {
 		return nil, nil
 	}
-	g = newGroup(s.client, cmp.Or(settings.Group, s.env.Job), s.names, s.env)
+	g = newGroup(s.client, s.groupName, s.names, s.env)
 	if err := g.inspect(ctx); err != nil || s.env.DryRun {
 		return nil, err
 	}

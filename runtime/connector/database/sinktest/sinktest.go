@@ -54,6 +54,7 @@ func Run(t *testing.T, store Store) {
 		"cut connections":   cutAtEachStep,
 		"outage":            outageIsWaitedOut,
 		"abandoned attempt": abandonedAttemptLoses,
+		"backfill":          sweepDeletesOnlyWhatIsGone,
 		"secrets":           secretsStayHidden,
 		"check":             checkChangesNothing,
 	} {
