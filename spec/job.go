@@ -30,6 +30,7 @@ type Setting struct{ Path, Value string }
 // A Source reads records of one type.
 type Source struct {
 	Name      Text
+	Was       Past
 	Type      Text
 	Connector Text // its key in the spec, such as kafka
 	Format    Text // not set for the default
@@ -44,6 +45,7 @@ func (s *Source) IsProctime() bool { return s.Time.Value == "proctime" }
 // A Stream derives rows from sources or other streams.
 type Stream struct {
 	Name     Text
+	Was      Past
 	From     []Text
 	Where    Text
 	Key      []Binding // a plain field is bound to its own name
@@ -69,6 +71,7 @@ type Binding struct{ Name, Expr Text }
 // A Sink writes the rows of a source or stream.
 type Sink struct {
 	Name      Text
+	Was       Past
 	From      Text
 	Key       []Text
 	Format    Text // not set for the default

@@ -30,6 +30,7 @@ var sourceRules = []rule[Source]{
 	}},
 	{"time", "", func(p *parser, s *Source, e entry) { s.Time = p.expression(e) }},
 	{"table", "", func(p *parser, s *Source, e entry) { s.Table = p.fieldNames(e) }},
+	{"was", "", func(p *parser, s *Source, e entry) { s.Was = p.past(e) }},
 }
 
 var streamRules = []rule[Stream]{
@@ -48,12 +49,14 @@ var streamRules = []rule[Stream]{
 	{"type", "", func(p *parser, s *Stream, e entry) { s.Type = p.word(e, "a Go type") }},
 	{"select", "", func(p *parser, s *Stream, e entry) { s.Select = p.bindings(e) }},
 	{"having", "", func(p *parser, s *Stream, e entry) { s.Having = p.expression(e) }},
+	{"was", "", func(p *parser, s *Stream, e entry) { s.Was = p.past(e) }},
 }
 
 var sinkRules = []rule[Sink]{
 	{"from", "a source or stream", func(p *parser, s *Sink, e entry) { s.From = p.word(e, "one source or stream") }},
 	{"key", "", func(p *parser, s *Sink, e entry) { s.Key = p.fieldNames(e) }},
 	{"format", "", func(p *parser, s *Sink, e entry) { s.Format = p.choice(e, "json", "csv", "avro", "protobuf") }},
+	{"was", "", func(p *parser, s *Sink, e entry) { s.Was = p.past(e) }},
 }
 
 var noSettings = &config.Key{}

@@ -24,6 +24,7 @@ func Parse(file string, data []byte) (*Job, diag.List) {
 	readGroup(p, entry{value: root}, p.job, jobRules, jobSettings())
 	p.checkNeeds()
 	p.checkJoins()
+	p.checkRenames()
 	return p.job, p.mistakes
 }
 

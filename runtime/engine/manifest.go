@@ -2,9 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
-	"encoding/json"
-	"fmt"
-	"hash/crc32"
+	"slices"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -17,11 +15,11 @@ const formatVersion = 2
 // The keys of a checkpoint. Names cannot hold a slash.
 const manifestKey = "manifest"
 
-func statePrefix(step string) string { return "state/" + step + "/" }
-func rowsPrefix(sink string) string  { return "rows/" + sink + "/" }
+func statePrefix(step storedName) string { return "state/" + string(step) + "/" }
+func rowsPrefix(sink storedName) string  { return "rows/" + string(sink) + "/" }
 
 // rowsKey is followed by the number of a chunk.
-func rowsKey(sink string, checkpoint uint64) []byte {
+func rowsKey(sink storedName, checkpoint uint64) []byte {
 	return binary.BigEndian.AppendUint64([]byte(rowsPrefix(sink)), checkpoint)
 }
 
@@ -34,6 +32,9 @@ type manifest struct {
 	Sources map[string]savedSource
 	Steps   map[string]savedStep
 	Sinks   map[string]savedSink
+	Lineage lineage
+
+	surelyFits map[string]bool // the steps whose entries a check need not decode
 }
 
 type savedSource struct {
@@ -52,6 +53,8 @@ type savedPartition struct {
 type savedStep struct {
 	Layout         string
 	Done, Withheld eventtime.Time
+	// Frontier is how far its input had got, if it had left timers until after the checkpoint.
+	Frontier *eventtime.Time `json:",omitempty"`
 }
 
 type savedSink struct {
@@ -59,18 +62,9 @@ type savedSink struct {
 	Resume []byte
 }
 
-// form tells apart the ways in which a sink's rows can be encoded.
-func (s *sink) form() string {
-	if s.writer == nil {
-		return "lines"
-	}
-	table, _ := json.Marshal(s.Table) // plain data cannot fail
-	return fmt.Sprintf("%t %08x", s.traits.Database, crc32.ChecksumIEEE(table))
-}
-
 func (r *Run) manifest() *manifest {
 	m := &manifest{
-		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.Finished(),
+		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.Finished(), Lineage: r.lineage,
 		Sources: map[string]savedSource{}, Steps: map[string]savedStep{}, Sinks: map[string]savedSink{},
 	}
 	for _, s := range r.sources {
@@ -82,7 +76,11 @@ func (r *Run) manifest() *manifest {
 		m.Sources[s.Name] = saved
 	}
 	for _, p := range r.workers[0].ports {
-		m.Steps[p.link.Name] = savedStep{p.link.Layout, r.doneBy(p.link), p.link.withheld}
+		saved := savedStep{Layout: p.link.Layout, Done: r.doneBy(p.link), Withheld: p.link.withheld}
+		if slices.ContainsFunc(r.workers, func(w *Worker) bool { return w.ports[p.link.index].stopped }) {
+			saved.Frontier = new(p.Frontier())
+		}
+		m.Steps[p.link.Name] = saved
 	}
 	for _, s := range r.sinks[:len(r.graph.Sinks)] {
 		saved := savedSink{Form: s.form()}

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,50 +19,48 @@ import (
 
 // readManifest returns that of the stored checkpoint, or an empty one, after checking that this job can go on from it.
 func (r *Run) readManifest() (*manifest, error) {
-	m := &manifest{}
-	if r.Store == nil || r.Store.Latest() == 0 {
-		return m, nil
-	}
-	r.checkpoints = r.Store.Latest()
-	err := r.Store.Scan(manifestKey, func(_, value []byte) error { return json.Unmarshal(value, m) })
+	m, err := &manifest{}, error(nil)
 	switch {
-	case m.Version > formatVersion:
-		return nil, fmt.Errorf("the state has format %d, and this build reads up to %d; run a job built with a newer streamgen", m.Version, formatVersion)
+	case r.Running != nil:
+		m, err = decodeManifest(r.Running)
+	case r.Store != nil && r.Store.Latest() > 0:
+		r.checkpoints = r.Store.Latest()
+		m, err = loadManifest(r.Store)
+	default:
+		return r.takeOver(m)
+	}
+	switch {
 	case err != nil:
-		return nil, fmt.Errorf("reading the checkpoint: %w", err)
+		return nil, err
 	case m.Job != r.graph.Name:
 		return nil, fmt.Errorf("the state folder is that of the job %q; give this job its own with --state", m.Job)
 	case m.Batch != r.Batch:
 		return nil, errors.New("the state is from a run that differs in --batch, so other windows have fired; run as before, or with another --state")
 	}
-	for _, step := range r.graph.Steps {
-		if saved, ok := m.Steps[step.Name]; ok && saved.Layout != step.Layout && !r.isReset(step.Name) {
-			err = errors.Join(err, fmt.Errorf("stream %s has changed its input, key, window or aggregates, so its stored state no longer fits.\n"+
-				"Undo the change, or drop that state with --reset %[1]s", step.Name))
-		}
+	if m, err = r.takeOver(m); r.Running != nil {
+		return &manifest{}, err // an outline has nothing to restore
 	}
 	return m, err
 }
 
 func (r *Run) isReset(name string) bool { return slices.Contains(r.Reset, name) }
 
-// restore hands the stored state to its owners, and drops what belongs to streams and sinks that are gone.
+// restore hands the stored state to its owners.
 func (r *Run) restore(m *manifest) error {
-	for _, name := range slices.Sorted(maps.Keys(m.Steps)) {
-		if !slices.ContainsFunc(r.links, func(l *link) bool { return l.Name == name && l.Layout == m.Steps[name].Layout }) {
-			r.Log.Warn("dropping the state of a stream that was removed or reset", "stream", name)
-			r.delta.Add(checkpoint.DeletePrefix, []byte(statePrefix(name)), nil)
-			delete(m.Steps, name)
-		}
-	}
 	for _, l := range r.links {
 		saved, ok := m.Steps[l.Name]
 		if !ok { // it has missed all that was read before
 			l.withheld = r.workers[0].ports[l.index].latestInput()
 			continue
 		}
+		if r.DryRun && m.surelyFits[l.Name] { // reading it through finds any damage
+			if _, err := countState(r.Store, r.storedStep(l.Name)); err != nil {
+				return err
+			}
+			continue
+		}
 		l.withheld = saved.Withheld
-		if err := r.restoreStep(l, saved.Done); err != nil {
+		if err := r.restoreStep(l, saved); err != nil {
 			return fmt.Errorf("restoring stream %s: %w", l.Name, err)
 		}
 	}
@@ -86,19 +84,23 @@ func (p *Port) latestInput() eventtime.Time {
 	return latest
 }
 
-func (r *Run) restoreStep(l *link, done eventtime.Time) error {
-	l.frontier.Mark = eventtime.Mark(done.Add(l.Holds))
+func (r *Run) restoreStep(l *link, saved savedStep) error {
+	l.frontier.Mark = eventtime.Mark(*cmp.Or(saved.Frontier, new(saved.Done.Add(l.Holds))))
 	for _, w := range r.workers {
 		p := w.ports[l.index]
-		p.frontier, p.done.Mark = l.frontier, eventtime.Mark(done)
+		p.frontier, p.done.Mark = l.frontier, eventtime.Mark(saved.Done)
+		p.Wake()
 	}
-	prefix := statePrefix(l.Name)
+	prefix := statePrefix(r.storedStep(l.Name))
 	return r.Store.Scan(prefix, func(key, value []byte) error {
 		if len(value) == 0 || value[0] >= state.Groups {
 			return binwire.ErrCorrupt
 		}
 		w, c := r.workers[r.owners[value[0]]], binwire.Read(value[1:])
-		if err := w.guard(func() { w.ports[l.index].operator.Load(keywire.Reader(Text(key[len(prefix):])), &c) }); err != nil {
+		if err := w.guard(func() {
+			w.ports[l.index].operator.Load(keywire.Reader(Text(key[len(prefix):])), &c)
+			w.grow(loadGrowth + 4*len(value))
+		}); err != nil {
 			return err
 		}
 		if c.Err() == nil && len(c.Bytes) > 0 {
@@ -111,7 +113,7 @@ func (r *Run) restoreStep(l *link, done eventtime.Time) error {
 // restoreRows queues the rows that the last run stored for a sink, but may not have written.
 func (r *Run) restoreRows(name, form string) error {
 	var stored []delivery
-	prefix := rowsPrefix(name)
+	prefix := rowsPrefix(r.storedSink(name))
 	err := r.Store.Scan(prefix, func(key, chunk []byte) error {
 		if number := binary.BigEndian.Uint64(key[len(prefix):]); len(stored) == 0 || stored[len(stored)-1].checkpoint != number {
 			stored = append(stored, delivery{checkpoint: number})
@@ -124,17 +126,17 @@ func (r *Run) restoreRows(name, form string) error {
 		return err
 	}
 	switch i := slices.IndexFunc(r.sinks, func(s *sink) bool { return s.Name == name }); {
-	case i >= 0 && r.sinks[i].form() == form:
+	case r.sinks[i].form() == form:
 		for _, d := range stored {
 			r.outboxBytes.Add(sizeOf(d.rows))
 			r.sinks[i].noteStored(d.rows)
 			r.sinks[i].enqueue(d)
 		}
-	case i >= 0 && !r.isReset(name):
+	case !r.isReset(name):
 		return fmt.Errorf("its connector or columns have changed, but the state holds rows that it has yet to get.\n"+
 			"Run the job as it was until they are written, or drop them with --reset %s", name)
 	default:
-		r.Log.Warn("dropping the unwritten rows of a sink that was removed or reset", "sink", name)
+		r.Log.Warn("dropping the unwritten rows of a sink that was reset", "sink", name)
 		r.delta.Add(checkpoint.DeletePrefix, []byte(prefix), nil)
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 type Run struct {
 	Config
 	graph      Graph
+	lineage    lineage
 	sources    []*source
 	partitions map[uint32]*partition // by origin
 	links      []*link
@@ -36,9 +37,12 @@ type Run struct {
 	concurrent bool
 	attention  wake.Signal // something should not wait for the next tick
 
-	fullQueues  atomic.Int32
-	outboxBytes atomic.Int64
-	heldBytes   atomic.Int64
+	fullQueues   atomic.Int32
+	outboxBytes  atomic.Int64
+	heldBytes    atomic.Int64
+	unsavedBytes atomic.Int64
+	mustSave     atomic.Bool // so many that the workers wait for a checkpoint to take them
+	snapshotting bool
 
 	checkpoints uint64           // the number of the last
 	delta       checkpoint.Delta // the changes that are no worker's
@@ -106,6 +110,7 @@ func (r *Run) Conclude() error {
 // Close disconnects. After a failure it keeps the late and invalid records that led up to it.
 func (r *Run) Close() (err error) {
 	r.calls.cancel()
+	err = r.leaveMemory()
 	for _, s := range r.sources {
 		if s.input != nil {
 			err = errors.Join(err, s.input.Close())

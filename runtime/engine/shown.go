@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/streamgen/streamgen/runtime/connector"
@@ -41,7 +42,8 @@ func (p *Port) Replace(old Shown) Shown {
 			continue
 		}
 		for _, o := range w.outlets {
-			if string(o.sink.tag) == string(row.Key) {
+			// A sink that now reads another stream may hold that one's row under the same key.
+			if string(o.sink.tag) == string(row.Key) && slices.Contains(o.sink.Inputs, p.link.Name) {
 				o.remove(row.Value)
 			}
 		}

@@ -85,7 +85,7 @@ func (w *watch) report() status.Report {
 // open opens the job. It leaves the address in the state folder as soon as that is its own, since restoring may take long.
 func (w *watch) open(ctx context.Context) (*engine.Run, error) {
 	j, c := w.job, w.config
-	if err := j.openState(&c); err != nil {
+	if err := j.openState(ctx, &c); err != nil {
 		return nil, err
 	}
 	if dir := j.stateDir(c); w.server != nil && dir != "" && j.Options.Store == nil {
@@ -94,7 +94,7 @@ func (w *watch) open(ctx context.Context) (*engine.Run, error) {
 			return nil, errors.Join(err, c.Store.Close())
 		}
 	}
-	return engine.Open(ctx, j.connected(c.Settings), c)
+	return j.start(ctx, c)
 }
 
 // withdraw removes the address. One that is left only leads to a closed port.

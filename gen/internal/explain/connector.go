@@ -29,6 +29,7 @@ func (w *writer) place(path, connector string) string {
 func (w *writer) source(s *check.Source) {
 	path := "sources." + s.Out.Name
 	w.heading("source", s.Out.Name, w.typeName(s.Out.Type)+" from "+w.place(path, s.Spec.Connector.Value))
+	w.was(s.Spec.Was)
 	w.schemas(path, s.Spec.Format.Value, "each record names its schema in the registry")
 	switch {
 	case len(s.Table) > 0:
@@ -75,6 +76,7 @@ func (w *writer) options(path, prefix string, group *config.Key) (given []string
 func (w *writer) sink(s *check.Sink) {
 	path := "sinks." + s.Spec.Name.Value
 	w.heading("sink", s.Spec.Name.Value, w.place(path, s.Spec.Connector.Value))
+	w.was(s.Spec.Was)
 	w.fact("from", s.From.Name)
 	w.schemas(path, s.Spec.Format.Value, "the struct's schema is registered as "+w.setting(path+".kafka.topic")+"-value")
 	w.fact("key", cmp.Or(list(s.Key, func(f *shape.Field) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/streamgen/streamgen/gen/internal/check"
 	"github.com/streamgen/streamgen/gen/internal/plan"
 	"github.com/streamgen/streamgen/runtime/config"
+	"github.com/streamgen/streamgen/spec"
 )
 
 // Text describes the sources, the streams upstream first, and the sinks.
@@ -65,7 +66,10 @@ func (w *writer) stream(s *check.Stream) {
 	w.output(s)
 }
 
+func (w *writer) was(past spec.Past) { w.fact("was", strings.Join(past.Names(), ", ")) }
+
 func (w *writer) input(s *check.Stream) {
+	w.was(s.Spec.Was)
 	w.fact("from", list(s.From, func(f *check.Feed) string { return f.Name }))
 	w.fact("where", source(s.Where))
 }

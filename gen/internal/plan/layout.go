@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"go/scanner"
 	"go/token"
@@ -11,12 +10,13 @@ import (
 
 	"github.com/streamgen/streamgen/gen/internal/bingen"
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/spec"
 )
 
-// layout fingerprints what a step's stored state depends on. Filters and output expressions are left out,
-// so that they can change. Changing the text below would make every stored state unfit.
-func layout(s Step) string {
+// basis spells what a step's stored state depends on. Filters and output expressions are left out, so that they can change.
+// Changing the text below would make every stored state unfit. The engine reads it, to follow renames and to say what has changed.
+func basis(s Step) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, slices.Sorted(slices.Values(s.Inputs)), operation(s.Spec))
 	if s.Delay > 0 {
@@ -37,7 +37,7 @@ func layout(s Step) string {
 			fmt.Fprintln(&b, structure(t, nil))
 		}
 	}
-	return fingerprint(b.String())
+	return b.String()
 }
 
 func describeEvents(b *strings.Builder, sent []check.Path, key []*check.KeyPart) {
@@ -62,9 +62,12 @@ func describeSide(b *strings.Builder, inputs []*check.Feed, side *check.Side, tr
 }
 
 // EventLayout fingerprints the step's input type.
-func (s Step) EventLayout() string { return fingerprint(structure(s.In, nil)) }
+func (s Step) EventLayout() string { return engine.Fingerprint(structure(s.In, nil)) }
 
-func fingerprint(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16] }
+// HoldsEvents reports whether whole events can wait in the step, in a form that its Layout does not cover.
+func (s Step) HoldsEvents() bool {
+	return s.Spec.Operation() != spec.FixedWindows && s.Join == nil && (s.SendsAll || s.Late != nil)
+}
 
 func operation(s *spec.Stream) string {
 	if w := s.Window; w != nil {

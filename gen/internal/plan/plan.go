@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/streamgen/streamgen/gen/internal/check"
+	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/spec"
 )
 
@@ -25,7 +26,8 @@ type Step struct {
 	*check.Stream
 	Inputs []string           // the sources and steps that feed it
 	Stored []*check.Aggregate // in the order in which they are stored
-	Layout string
+	Basis  string             // what its stored state depends on
+	Layout string             // the fingerprint of that
 	// Cascaded is set if there is a window upstream. Previews stop before such a step.
 	Cascaded bool
 
@@ -58,7 +60,8 @@ func New(job *check.Job) *Plan {
 		}
 		step.planTravel()
 		step.Unordered = s.Join != nil && s.Spec.Join.Between.IsSet() && !s.Spec.Join.KeepsLeft() && !s.Spec.Join.KeepsRight() && !seesOrder(s.Out)
-		step.Layout = layout(step)
+		step.Basis = basis(step)
+		step.Layout = engine.Fingerprint(step.Basis)
 		p.Steps = append(p.Steps, step)
 		for _, key := range s.Key {
 			p.watchReads(s.From, key.Expr, false)

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ type folder struct {
 
 func openFolder(p *pattern, env connector.SinkEnv) (_ *folder, err error) {
 	hidden := fmt.Sprintf(".streamgen-%016x", xxh3.HashString(fmt.Sprint(p.Names, p.Rolls)))
-	f := &folder{own: fmt.Sprintf("%s/%016x", hidden, xxh3.HashString(env.Job+"/"+env.Name)), durable: env.State != connector.State{}, log: env.Log}
+	f := &folder{own: fmt.Sprintf("%s/%016x", hidden, xxh3.HashString(env.Job+"/"+cmp.Or(env.FirstName, env.Name))), durable: env.State != connector.State{}, log: env.Log}
 	parents := foldersToSync(filepath.Join(p.Folder, hidden))
 	if err := os.MkdirAll(p.Folder, 0o777); err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ type exactSink struct {
 
 func openExact(ctx context.Context, s *sink) (connector.Writer, error) {
 	state := s.env.State
-	id := idPrefix + s.env.Job + "-" + s.env.Name + "-" + cmp.Or(state.ID, rand.Text())
+	id := idPrefix + s.env.Job + "-" + cmp.Or(s.env.FirstName, s.env.Name) + "-" + cmp.Or(state.ID, rand.Text())
 	s.producer = s.client.Producer(id)
 	e := &exactSink{sink: s, id: id, ledger: s.client.Group(id), owner: ownerPrefix + rand.Text(), timeout: firstTimeout}
 	steps := []func(context.Context) error{e.look, e.takeOver}
