@@ -42,7 +42,8 @@ func NewCurrencyJob() *CurrencyJob {
 				{Name: "rates", Watched: []string{"code"}},
 			},
 			Steps: []engine.Step{
-				{Name: "converted", Kind: "as-of left join", Inputs: []string{"orders", "rates"}, Layout: "31c766b45b507dac"},
+				{Name: "converted", Kind: "as-of left join", Inputs: []string{"orders", "rates"}, Layout: "31c766b45b507dac", History: true,
+					Basis: "[orders rates] join asof true ttl false forever true\nside [orders]\nsent Amount int64\nsent ID string\nkey Currency string\nside [rates]\nsent Dollars float64\nkey Code string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"converted"}},

@@ -39,7 +39,8 @@ func NewFailedLoginsJob() *FailedLoginsJob {
 				{Name: "logins", Watched: []string{"user"}},
 			},
 			Steps: []engine.Step{
-				{Name: "alerts", Kind: "process", Inputs: []string{"logins"}, Layout: "be91180a5584832a"},
+				{Name: "alerts", Kind: "process", Inputs: []string{"logins"}, Layout: "be91180a5584832a", History: true, Events: "79a9ee5aa3175e0c",
+					Basis: "[logins] process arrival forever false\nkey User string\n{Times []time.Time}\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"alerts"}},

@@ -44,7 +44,8 @@ func NewHotListJob() *HotListJob {
 				{Name: "actions", Watched: []string{"region", "product"}},
 			},
 			Steps: []engine.Step{
-				{Name: "hot", Kind: "sliding 1h every 30m", Inputs: []string{"actions"}, Layout: "1b15946c8db08ba2", Previewed: true},
+				{Name: "hot", Kind: "sliding 1h every 30m", Inputs: []string{"actions"}, Layout: "1b15946c8db08ba2", Previewed: true, Windows: window.Grid(window.Sliding{Size: time.Hour, Every: 30 * time.Minute}, 0),
+					Basis: "[actions] sliding 3600000000000 0 1800000000000 0 \"\" 0 true\nkey Region string\nkey Product string\ncount ( ) Count\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"hot"}},

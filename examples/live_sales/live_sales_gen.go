@@ -37,7 +37,8 @@ func NewLiveSalesJob() *LiveSalesJob {
 				{Name: "orders", Watched: []string{"category", "cents"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "per_minute", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "106da44b7b374b07", Early: time.Second},
+				{Name: "per_minute", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "106da44b7b374b07", Early: time.Second, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[orders] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Category string\ncount ( ) Count\nsum ( int64 ( Cents ) ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sales", Inputs: []string{"per_minute"}},

@@ -47,10 +47,11 @@ func NewOrderStatsJob() *OrderStatsJob {
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "stats", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true},
+				{Name: "stats", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "997522aa699888f6", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[orders] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Category string\nsum ( Amount ) FloatSum\nfloat64\n"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"stats"}, Table: connector.Table{
+				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"stats"}, Window: &connector.WindowColumn{Step: "stats", Column: 1, Unit: time.Millisecond}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "category", Type: connector.Text},
 						{Name: "window_end", Type: connector.Int},

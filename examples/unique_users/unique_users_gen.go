@@ -45,7 +45,8 @@ func NewUniqueUsersJob() *UniqueUsersJob {
 				{Name: "taps"},
 			},
 			Steps: []engine.Step{
-				{Name: "audience", Kind: "tumbling 10m", Inputs: []string{"views", "taps"}, Layout: "b0ec8c65d476e7fe", Previewed: true},
+				{Name: "audience", Kind: "tumbling 10m", Inputs: []string{"views", "taps"}, Layout: "b0ec8c65d476e7fe", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 10 * time.Minute}, 0),
+					Basis: "[taps views] tumbling 600000000000 0 0 0 \"Asia/Shanghai\" 0 false\ncount ( ) Count\ncountDistinct ( UserID ) Distinct\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"audience"}},

@@ -42,7 +42,8 @@ func NewUnpaidOrdersJob() *UnpaidOrdersJob {
 				{Name: "payments", Watched: []string{"orderId"}},
 			},
 			Steps: []engine.Step{
-				{Name: "unpaid", Kind: "left join", Inputs: []string{"orders", "payments"}, Layout: "82489f75e2ef5b99", Holds: 15 * time.Minute, Reach: 15 * time.Minute},
+				{Name: "unpaid", Kind: "left join", Inputs: []string{"orders", "payments"}, Layout: "82489f75e2ef5b99", Holds: 15 * time.Minute, Reach: 15 * time.Minute,
+					Basis: "[orders payments] join 0 900000000000 true false\nside [orders]\nsent Amount int64\nsent At time.Time\nsent ID string\nkey ID string\nside [payments]\nkey OrderID string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"unpaid"}},

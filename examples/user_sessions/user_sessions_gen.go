@@ -44,7 +44,8 @@ func NewUserSessionsJob() *UserSessionsJob {
 				{Name: "clicks", Watched: []string{"user"}},
 			},
 			Steps: []engine.Step{
-				{Name: "sessions", Kind: "session 15m", Inputs: []string{"clicks"}, Layout: "136a534acfa14915"},
+				{Name: "sessions", Kind: "session 15m", Inputs: []string{"clicks"}, Layout: "136a534acfa14915", History: true, Events: "d11b4f428c888445",
+					Basis: "[clicks] session 900000000000 0 0 0 \"\" 0 false\nsent Page string\nkey User string\ncount ( ) Count\ncountIf ( Page == \"/cart\" ) Count\nfirst ( Page ) MinBy\nstring\nint64\nlast ( Page ) Last\nstring\nint64\nmax ( rowtime ) MaxBy\ntime.Time\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "out", Inputs: []string{"sessions"}},

@@ -46,10 +46,14 @@ func NewAggregatesJob() *AggregatesJob {
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"page"}, Keep: true},
 			},
 			Steps: []engine.Step{
-				{Name: "sliding", Kind: "sliding 200ms every 30ms", Inputs: []string{"visits"}, Layout: "3471045f5b8f7dcc", Previewed: true},
-				{Name: "patient", Kind: "sliding 120ms every 20ms", Inputs: []string{"visits"}, Layout: "9722993421b4e8e2", Previewed: true},
-				{Name: "cumulative", Kind: "cumulative 300ms every 50ms", Inputs: []string{"visits"}, Layout: "e231f42ea381020b", Previewed: true},
-				{Name: "running", Kind: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c"},
+				{Name: "sliding", Kind: "sliding 200ms every 30ms", Inputs: []string{"visits"}, Layout: "3471045f5b8f7dcc", Previewed: true, Windows: window.Grid(window.Sliding{Size: 200 * time.Millisecond, Every: 30 * time.Millisecond}, 0),
+					Basis: "[visits] sliding 200000000 0 30000000 0 \"\" 0 false\nkey Page string\nagg [ Longest ] ( event ) User\n{user string}\nagg [ Spread [ int ] ] ( Millis ) User\n{ends *[2]int}\naggIf [ Roll ] ( User , Paid ) User\n{names []string}\napproxDistinct ( User ) Distinct\ncount ( ) Count\ncountDistinct ( User ) Distinct\ncountDistinctIf ( Millis , Paid ) Distinct\nquantile ( Millis , 0.5 ) Quantile\nquantile ( Millis , Slow ) Quantile\nquantileIf ( Millis , 1 , Paid ) Quantile\n"},
+				{Name: "patient", Kind: "sliding 120ms every 20ms", Inputs: []string{"visits"}, Layout: "9722993421b4e8e2", Previewed: true, Windows: window.Grid(window.Sliding{Size: 120 * time.Millisecond, Every: 20 * time.Millisecond}, 70*time.Millisecond),
+					Basis: "[visits] sliding 120000000 0 20000000 0 \"\" 70000000 false\nkey Page string\nagg [ Longest ] ( event ) User\n{user string}\nagg [ Spread [ int ] ] ( Millis ) User\n{ends *[2]int}\naggIf [ Roll ] ( User , Paid ) User\n{names []string}\napproxDistinct ( User ) Distinct\ncount ( ) Count\ncountDistinct ( User ) Distinct\ncountDistinctIf ( Millis , Paid ) Distinct\nquantile ( Millis , 0.5 ) Quantile\nquantile ( Millis , Slow ) Quantile\nquantileIf ( Millis , 1 , Paid ) Quantile\n"},
+				{Name: "cumulative", Kind: "cumulative 300ms every 50ms", Inputs: []string{"visits"}, Layout: "e231f42ea381020b", Previewed: true, Windows: window.Grid(window.Cumulative{Size: 300 * time.Millisecond, Every: 50 * time.Millisecond}, 30*time.Millisecond),
+					Basis: "[visits] cumulative 300000000 0 50000000 0 \"\" 30000000 false\nkey Page string\nagg [ Longest ] ( event ) User\n{user string}\nagg [ Spread [ int ] ] ( Millis ) User\n{ends *[2]int}\naggIf [ Roll ] ( User , Paid ) User\n{names []string}\napproxDistinct ( User ) Distinct\ncount ( ) Count\ncountDistinct ( User ) Distinct\ncountDistinctIf ( Millis , Paid ) Distinct\nquantile ( Millis , 0.5 ) Quantile\nquantile ( Millis , Slow ) Quantile\nquantileIf ( Millis , 1 , Paid ) Quantile\n"},
+				{Name: "running", Kind: "running", Inputs: []string{"visits"}, Layout: "74479f55fa421d2c", History: true, Events: "af20a7aadbbe08c1",
+					Basis: "[visits] dedup false forever true\nsent Millis *int\nsent Paid bool\nsent User string\nkey Page string\nagg [ Longest ] ( event ) User\n{user string}\nagg [ Spread [ int ] ] ( Millis ) User\n{ends *[2]int}\naggIf [ Roll ] ( User , Paid ) User\n{names []string}\napproxDistinct ( User ) Distinct\ncount ( ) Count\ncountDistinct ( User ) Distinct\ncountDistinctIf ( Millis , Paid ) Distinct\nquantile ( Millis , 0.5 ) Quantile\nquantile ( Millis , Slow ) Quantile\nquantileIf ( Millis , 1 , Paid ) Quantile\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sliding", Inputs: []string{"sliding"}},

@@ -43,8 +43,10 @@ func NewArchiveJob() *ArchiveJob {
 				{Name: "sales", Watched: []string{"shop", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"sales"}, Layout: "e73e3ca6f4be93a4", Previewed: true},
-				{Name: "small", Kind: "running", Inputs: []string{"sales"}, Layout: "934982c4bc141c03"},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"sales"}, Layout: "e73e3ca6f4be93a4", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[sales] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Shop string\nsum ( Amount ) IntSum\nint64\n"},
+				{Name: "small", Kind: "running", Inputs: []string{"sales"}, Layout: "934982c4bc141c03", History: true,
+					Basis: "[sales] dedup false forever true\nsent Amount int64\nkey Till *int\nsum ( Amount ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "days", Inputs: []string{"totals"}, PathFields: []string{"End:2006/01/02", "Shop"}},

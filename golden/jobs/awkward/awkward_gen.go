@@ -47,8 +47,10 @@ func NewAwkwardJob() *AwkwardJob {
 				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},
 			Steps: []engine2.Step{
-				{Name: "func", Kind: "tumbling 1.5s", Inputs: []string{"type"}, Layout: "2c9ed10df9de409c", Previewed: true},
-				{Name: "corners", Kind: "tumbling 24h", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true},
+				{Name: "func", Kind: "tumbling 1.5s", Inputs: []string{"type"}, Layout: "2c9ed10df9de409c", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 1500 * time.Millisecond}, 0),
+					Basis: "[type] tumbling 1500000000 0 0 0 \"\" 0 false\nkey Region string\nkey Digits . MatchString ( strings . TrimPrefix ( Path , \"/\" ) ) bool\nkey Where . X int8\nkey Tenant [2]uint8\nkey rowtime . Truncate ( 24 * time . Hour ) time.Time\ncount ( ) Count\ncount ( Path ) Count\ncountDistinct ( Size ) Distinct\nlastIf ( Tags , len ( Tags ) > 0 ) Last\n[]string\nint64\nmax ( At ) MaxBy\ntime.Time\nint64\nmaxBy ( Path , len ( Path ) ) MaxBy\nstring\nint\nminBy ( Where , Path ) MinBy\n{X int8;Y int8}\nstring\nstddev ( Size ) Stddev\nsum ( Ratio ) FloatSum\nfloat64\nsum ( Size ) IntSum\nint64\nsum ( Took ) IntSum\nint64\n"},
+				{Name: "corners", Kind: "tumbling 24h", Inputs: []string{"type"}, Layout: "b6fb4d6189d40f3f", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 24 * time.Hour}, 0),
+					Basis: "[type] tumbling 86400000000000 0 0 0 \"\" 0 false\nkey Where . X > 100 bool\nkey Where . Y > 100 bool\nkey 1 int\ncount ( ) Count\nlast ( * event ) Last\n{Origin {Topic string;Partition int32;Offset int64;RecordKey *string;Trace []uint8;Sent int64};Path string;Region string;Where {X int8;Y int8};Tags []string;Tenant [2]uint8;Size uint8;Ratio *float32;Took int64;At *time.Time}\nint64\nstddev ( 1 << len ( Tenant [ : ] ) ) Stddev\n"},
 			},
 			Sinks: []engine2.Sink{
 				{Name: "corners", Inputs: []string{"corners"}},

@@ -42,7 +42,8 @@ func NewChangesJob() *ChangesJob {
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k"}},
 			},
 			Steps: []engine.Step{
-				{Name: "priced", Kind: "table inner join", Inputs: []string{"events", "products"}, Layout: "0b02688601f16e26"},
+				{Name: "priced", Kind: "table inner join", Inputs: []string{"events", "products"}, Layout: "0b02688601f16e26",
+					Basis: "[events products] join asof false ttl false forever true\nside [events]\nsent T int64\nkey K string\nside [products]\n{Code string;Cents int64;Name string;Weight float64;Active bool;Tags []string;Updated *time.Time;Born *time.Time;Seen int64}\nkey Code string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "priced", Inputs: []string{"priced"}},

@@ -50,26 +50,29 @@ func NewClockJob() *ClockJob {
 				{Name: "arrivals", Open: kafka.OpenSource, Watched: []string{"n"}, Proctime: true},
 			},
 			Steps: []engine.Step{
-				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "6c66403cf815f179", Previewed: true},
-				{Name: "tens", Kind: "tumbling 10m", Inputs: []string{"minutes"}, Layout: "a0d88232c2c1afaf"},
-				{Name: "arrived", Kind: "tumbling 1m", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true},
+				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "6c66403cf815f179", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[events] tumbling 60000000000 0 0 0 \"\" 0 false\nsum ( N ) IntSum\nint64\n"},
+				{Name: "tens", Kind: "tumbling 10m", Inputs: []string{"minutes"}, Layout: "a0d88232c2c1afaf", Windows: window.Grid(window.Tumbling{Size: 10 * time.Minute}, 0),
+					Basis: "[minutes] tumbling 600000000000 0 0 0 \"\" 0 false\nsum ( N ) IntSum\nint64\n"},
+				{Name: "arrived", Kind: "tumbling 1m", Inputs: []string{"arrivals"}, Layout: "ff1bd44cfff66ad1", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[arrivals] tumbling 60000000000 0 0 0 \"\" 0 false\nsum ( N ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "table", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
+				{Name: "table", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Window: &connector.WindowColumn{Step: "minutes", Column: 0, Unit: time.Second, Start: true}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "small", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
+				{Name: "small", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Window: &connector.WindowColumn{Step: "minutes", Column: 0, Unit: time.Second, Start: true}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},
 					},
 					Key: []int{0},
 				}},
-				{Name: "tens", Open: mysql.OpenSink, Inputs: []string{"tens"}, Table: connector.Table{
+				{Name: "tens", Open: mysql.OpenSink, Inputs: []string{"tens"}, Window: &connector.WindowColumn{Step: "tens", Column: 0, Unit: time.Second, Start: true}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "start", Type: connector.Int},
 						{Name: "n", Type: connector.Int},

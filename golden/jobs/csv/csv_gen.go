@@ -56,7 +56,8 @@ func NewCsvJob() *CsvJob {
 				{Name: "cells", Open: kafka.OpenSource, Format: cellsCSVColumns, Proctime: true},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"orders", "plain"}, Layout: "2b3f1b350191a237", Previewed: true},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"orders", "plain"}, Layout: "2b3f1b350191a237", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, time.Hour),
+					Basis: "[orders plain] tumbling 60000000000 0 0 0 \"\" 3600000000000 false\nkey Category string\nsum ( Amount ) FloatSum\nfloat64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "total_rows", Format: csvwire.Sink{"category", "end", "amount", "_deleted"}, Inputs: []string{"totals"}},

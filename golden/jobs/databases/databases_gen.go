@@ -45,7 +45,8 @@ func NewDatabasesJob() *DatabasesJob {
 				{Name: "sales", Watched: []string{"Cents"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "running", Inputs: []string{"sales"}, Layout: "2fd3449b61b2b378"},
+				{Name: "totals", Kind: "running", Inputs: []string{"sales"}, Layout: "2fd3449b61b2b378", History: true,
+					Basis: "[sales] dedup false forever true\nsent Cents int64\nsent Time time.Time\nkey Shop *string\nlast ( Time ) Last\ntime.Time\nint64\nsum ( Cents ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "mysql", Open: mysql.OpenSink, Inputs: []string{"totals"}, Table: connector.Table{

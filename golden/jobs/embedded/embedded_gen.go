@@ -44,9 +44,12 @@ func NewEmbeddedJob() *EmbeddedJob {
 				{Name: "moves", Watched: []string{"Key", "Sum"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4ef075c36f9a844a", Previewed: true},
-				{Name: "balances", Kind: "running", Inputs: []string{"moves"}, Layout: "b062fad844048002"},
-				{Name: "hourly", Kind: "tumbling 1h", Inputs: []string{"moves"}, Layout: "94097151fa901d10", Previewed: true},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4ef075c36f9a844a", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[events] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Key string\nsum ( N + weight ) IntSum\nint64\n"},
+				{Name: "balances", Kind: "running", Inputs: []string{"moves"}, Layout: "b062fad844048002", History: true,
+					Basis: "[moves] dedup false forever true\nsent Sum int64\nkey Key string\nsum ( Sum ) IntSum\nint64\n"},
+				{Name: "hourly", Kind: "tumbling 1h", Inputs: []string{"moves"}, Layout: "94097151fa901d10", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Hour}, 0),
+					Basis: "[moves] tumbling 3600000000000 0 0 0 \"\" 0 false\nkey Key string\nsum ( Sum ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "tagged", Inputs: []string{"events"}},

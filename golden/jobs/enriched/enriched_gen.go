@@ -40,9 +40,12 @@ func NewEnrichedJob() *EnrichedJob {
 				{Name: "payments", Watched: []string{"Order"}, ValuesOnly: true},
 			},
 			Steps: []engine.Step{
-				{Name: "named", Kind: "table inner join", Inputs: []string{"orders", "countries"}, Layout: "5b60f19841bad99f"},
-				{Name: "loud", Kind: "lookup", Inputs: []string{"named"}, Layout: "d2a42115bb7957df"},
-				{Name: "paid", Kind: "inner join", Inputs: []string{"orders", "payments"}, Layout: "4071650d4d165303", Reach: time.Minute},
+				{Name: "named", Kind: "table inner join", Inputs: []string{"orders", "countries"}, Layout: "5b60f19841bad99f",
+					Basis: "[countries orders] join asof false ttl false forever true\nside [orders]\nsent ID string\nkey Code string\nside [countries]\nsent Name string\nkey Code string\n"},
+				{Name: "loud", Kind: "lookup", Inputs: []string{"named"}, Layout: "d2a42115bb7957df", Events: "04f38643228c1aa4",
+					Basis: "[named] lookup\n"},
+				{Name: "paid", Kind: "inner join", Inputs: []string{"orders", "payments"}, Layout: "4071650d4d165303", Reach: time.Minute,
+					Basis: "[orders payments] join 0 60000000000 false false\nside [orders]\nsent ID string\nkey ID string\nside [payments]\nkey Order string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "labels", Inputs: []string{"loud"}},

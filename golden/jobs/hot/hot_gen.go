@@ -47,10 +47,11 @@ func NewHotJob() *HotJob {
 				{Name: "orders", Watched: []string{"item", "region", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "best", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "a939697e0105c4b8", Previewed: true},
+				{Name: "best", Kind: "tumbling 1m", Inputs: []string{"orders"}, Layout: "a939697e0105c4b8", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 5*time.Minute),
+					Basis: "[orders] tumbling 60000000000 0 0 0 \"\" 300000000000 true\nkey Item string\nkey Region string\nsum ( Amount ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
-				{Name: "list", Open: redis.OpenSink, Inputs: []string{"best"}, Table: connector.Table{
+				{Name: "list", Open: redis.OpenSink, Inputs: []string{"best"}, Window: &connector.WindowColumn{Step: "best", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "item", Type: connector.Text},
 						{Name: "region", Type: connector.Text},
@@ -60,7 +61,7 @@ func NewHotJob() *HotJob {
 					Key:     []int{1, 0, 2},
 					Ranking: &connector.Ranking{Per: []int{1}, Window: 2, Unit: time.Second},
 				}},
-				{Name: "search", Open: elasticsearch.OpenSink, Inputs: []string{"best"}, Table: connector.Table{
+				{Name: "search", Open: elasticsearch.OpenSink, Inputs: []string{"best"}, Window: &connector.WindowColumn{Step: "best", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "item", Type: connector.Text},
 						{Name: "region", Type: connector.Text},

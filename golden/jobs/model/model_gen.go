@@ -68,19 +68,32 @@ func NewModelJob() *ModelJob {
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 100ms", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true},
-				{Name: "rollup", Kind: "tumbling 250ms", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51"},
-				{Name: "stragglers", Kind: "tumbling 1s", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true},
-				{Name: "slides", Kind: "sliding 450ms every 100ms", Inputs: []string{"a", "b"}, Layout: "238b6128263ae38b", Previewed: true},
-				{Name: "revised", Kind: "sliding 300ms every 50ms", Inputs: []string{"a", "b"}, Layout: "95ce76141677e011", Previewed: true},
-				{Name: "steps", Kind: "cumulative 400ms every 50ms", Inputs: []string{"a", "b"}, Layout: "da1394bebc7c28e1", Early: 200 * time.Millisecond},
-				{Name: "best", Kind: "tumbling 200ms", Inputs: []string{"a", "b"}, Layout: "f0dfd16ef436b474", Previewed: true},
-				{Name: "visits", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "a07108a8faaa5623"},
-				{Name: "merged", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "024e09a13fda7b17", Early: 300 * time.Millisecond},
-				{Name: "firsts", Kind: "dedup", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32"},
-				{Name: "recount", Kind: "session 90ms", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b"},
-				{Name: "running", Kind: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a"},
-				{Name: "latest.order", Kind: "order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad"},
+				{Name: "totals", Kind: "tumbling 100ms", Inputs: []string{"a", "b"}, Layout: "16bf0660ef43eacd", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 100 * time.Millisecond}, 0),
+					Basis: "[a b] tumbling 100000000 0 0 0 \"\" 0 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "rollup", Kind: "tumbling 250ms", Inputs: []string{"totals"}, Layout: "23ce4df63efa6b51", Windows: window.Grid(window.Tumbling{Size: 250 * time.Millisecond}, 0),
+					Basis: "[totals] tumbling 250000000 0 0 0 \"\" 0 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "stragglers", Kind: "tumbling 1s", Inputs: []string{"a", "b"}, Layout: "00c5d12f301c9497", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Second}, 0), History: true,
+					Basis: "[a b] tumbling 1000000000 0 0 0 \"\" 0 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "slides", Kind: "sliding 450ms every 100ms", Inputs: []string{"a", "b"}, Layout: "238b6128263ae38b", Previewed: true, Windows: window.Grid(window.Sliding{Size: 450 * time.Millisecond, Every: 100 * time.Millisecond, Offset: 30 * time.Millisecond}, 0),
+					Basis: "[a b] sliding 450000000 0 100000000 30000000 \"\" 0 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "revised", Kind: "sliding 300ms every 50ms", Inputs: []string{"a", "b"}, Layout: "95ce76141677e011", Previewed: true, Windows: window.Grid(window.Sliding{Size: 300 * time.Millisecond, Every: 50 * time.Millisecond}, 70*time.Millisecond),
+					Basis: "[a b] sliding 300000000 0 50000000 0 \"\" 70000000 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "steps", Kind: "cumulative 400ms every 50ms", Inputs: []string{"a", "b"}, Layout: "da1394bebc7c28e1", Early: 200 * time.Millisecond, Windows: window.Grid(window.Cumulative{Size: 400 * time.Millisecond, Every: 50 * time.Millisecond}, 0),
+					Basis: "[a b] cumulative 400000000 0 50000000 0 \"\" 0 false\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "best", Kind: "tumbling 200ms", Inputs: []string{"a", "b"}, Layout: "f0dfd16ef436b474", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 200 * time.Millisecond}, 100*time.Millisecond),
+					Basis: "[a b] tumbling 200000000 0 0 0 \"\" 100000000 true\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "visits", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "a07108a8faaa5623", History: true, Events: "70bb23cddd3663ca",
+					Basis: "[a b] session 40000000 0 0 0 \"\" 0 false\nsent N *int64\nsent Tag string\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "merged", Kind: "session 40ms", Inputs: []string{"a", "b"}, Layout: "024e09a13fda7b17", Early: 300 * time.Millisecond, History: true, Events: "70bb23cddd3663ca",
+					Basis: "[a b] session 40000000 0 0 0 \"\" 60000000 false\nsent N *int64\nsent Tag string\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "firsts", Kind: "dedup", Inputs: []string{"a", "b"}, Layout: "34336c470909bc32", History: true, Events: "70bb23cddd3663ca",
+					Basis: "[a b] dedup true forever false\nkey Key string\nkey Tag string\n"},
+				{Name: "recount", Kind: "session 90ms", Inputs: []string{"firsts"}, Layout: "910a819cb5b5dd7b", History: true, Events: "70bb23cddd3663ca",
+					Basis: "[firsts] session 90000000 0 0 0 \"\" 0 false\nsent N *int64\nsent Tag string\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "running", Kind: "running", Inputs: []string{"a", "b"}, Layout: "b6b7a4b0e8dbaa8a", History: true,
+					Basis: "[a b] dedup false forever false\nsent N *int64\nsent Tag string\nkey Key string\ncount ( ) Count\ncountDistinct ( Tag ) Distinct\nfirst ( Tag ) MinBy\nstring\nint64\nlast ( Tag ) Last\nstring\nint64\nsum ( N ) IntSum\nint64\n"},
+				{Name: "latest.order", Kind: "order", Inputs: []string{"a", "b"}, Layout: "4a41f58b824aaaad", Events: "f2a0cc57a3bf922c",
+					Basis: "[a b] dedup false forever true\nkey Key string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "latest", Open: mysql.OpenSink, Inputs: []string{"latest.order"}, Table: connector.Table{
@@ -92,7 +105,7 @@ func NewModelJob() *ModelJob {
 				}},
 				{Name: "slides", Inputs: []string{"slides"}},
 				{Name: "slides_late", Inputs: []string{"a", "b"}},
-				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Table: connector.Table{
+				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Window: &connector.WindowColumn{Step: "revised", Column: 1, Unit: time.Millisecond}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "end", Type: connector.Int},
@@ -142,7 +155,7 @@ func NewModelJob() *ModelJob {
 					},
 					Key: []int{0},
 				}},
-				{Name: "stragglers", Open: mysql.OpenSink, Inputs: []string{"stragglers"}, Table: connector.Table{
+				{Name: "stragglers", Open: mysql.OpenSink, Inputs: []string{"stragglers"}, Window: &connector.WindowColumn{Step: "stragglers", Column: 1, Unit: time.Millisecond}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "key", Type: connector.Text},
 						{Name: "end", Type: connector.Int},

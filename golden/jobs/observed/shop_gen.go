@@ -47,10 +47,14 @@ func NewShopJob() *ShopJob {
 				{Name: "payments", Open: kafka.OpenSource, Watched: []string{"orderId", "amount"}},
 			},
 			Steps: []engine.Step{
-				{Name: "unique", Kind: "dedup", Inputs: []string{"orders"}, Layout: "c524021df2bad906"},
-				{Name: "paid", Kind: "inner join", Inputs: []string{"unique", "payments"}, Layout: "3942961849ce5884", Reach: 15 * time.Second},
-				{Name: "demand", Kind: "tumbling 10s", Inputs: []string{"orders"}, Layout: "1bf53dfcdf2b541c", Previewed: true},
-				{Name: "revenue", Kind: "sliding 1m every 5s", Inputs: []string{"paid"}, Layout: "97939d7966e36735", Previewed: true},
+				{Name: "unique", Kind: "dedup", Inputs: []string{"orders"}, Layout: "c524021df2bad906", History: true, Events: "3a4267a217b34d81",
+					Basis: "[orders] dedup true forever false\nkey ID int64\n"},
+				{Name: "paid", Kind: "inner join", Inputs: []string{"unique", "payments"}, Layout: "3942961849ce5884", Reach: 15 * time.Second,
+					Basis: "[payments unique] join 0 15000000000 false false\nside [unique]\nsent Category string\nsent ID int64\nkey ID int64\nside [payments]\nsent Amount int64\nsent At time.Time\nkey OrderID int64\n"},
+				{Name: "demand", Kind: "tumbling 10s", Inputs: []string{"orders"}, Layout: "1bf53dfcdf2b541c", Previewed: true, Windows: window.Grid(window.Tumbling{Size: 10 * time.Second}, 0),
+					Basis: "[orders] tumbling 10000000000 0 0 0 \"\" 0 false\nkey Category string\nsum ( Amount ) IntSum\nint64\n"},
+				{Name: "revenue", Kind: "sliding 1m every 5s", Inputs: []string{"paid"}, Layout: "97939d7966e36735", Previewed: true, Windows: window.Grid(window.Sliding{Size: time.Minute, Every: 5 * time.Second}, 0),
+					Basis: "[paid] sliding 60000000000 0 5000000000 0 \"\" 0 false\nkey Category string\nsum ( Amount ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "planning", Inputs: []string{"demand"}},

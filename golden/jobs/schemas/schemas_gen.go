@@ -62,7 +62,8 @@ func NewSchemasJob() *SchemasJob {
 				{Name: "compiled", Open: kafka.OpenSource, Format: protobuf.Format(describeSourcesCompiled()), Proctime: true},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"orders", "bare"}, Layout: "ea6aaa84a28bc52a", Previewed: true},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"orders", "bare"}, Layout: "ea6aaa84a28bc52a", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[bare orders] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Category string\nsum ( Amount ) FloatSum\nfloat64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "sums", Open: kafka.OpenSink, Format: avro.Format(describeSinksSums()), Inputs: []string{"totals"}, Table: connector.Table{

@@ -47,8 +47,10 @@ func NewSwappedJob() *SwappedJob {
 				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"shop", "amount", "time"}},
 			},
 			Steps: []engine.Step{
-				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"sales"}, Layout: "6bdd712430e3cf2a", Previewed: true},
-				{Name: "ratios.order", Kind: "order", Inputs: []string{"sales"}, Layout: "ab9cc4faec7c36d9"},
+				{Name: "totals", Kind: "tumbling 1m", Inputs: []string{"sales"}, Layout: "6bdd712430e3cf2a", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[sales] tumbling 60000000000 0 0 0 \"\" 0 false\nkey Shop string\nsum ( float64 ( Amount ) / 10 ) FloatSum\nfloat64\n"},
+				{Name: "ratios.order", Kind: "order", Inputs: []string{"sales"}, Layout: "ab9cc4faec7c36d9", Events: "bc63583c4f33dd50",
+					Basis: "[sales] dedup false forever true\nkey End time.Time\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "shares", Inputs: []string{"sales"}},
@@ -60,7 +62,7 @@ func NewSwappedJob() *SwappedJob {
 					},
 					Key: []int{1},
 				}},
-				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"totals"}, Table: connector.Table{
+				{Name: "db", Open: mysql.OpenSink, Inputs: []string{"totals"}, Window: &connector.WindowColumn{Step: "totals", Column: 1, Unit: time.Nanosecond}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "shop", Type: connector.Text},
 						{Name: "end", Type: connector.Time},

@@ -46,12 +46,14 @@ func NewTableJob() *TableJob {
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 			},
 			Steps: []engine.Step{
-				{Name: "converted", Kind: "table left join", Inputs: []string{"events", "rates"}, Layout: "39f85504fd35dff0"},
-				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"converted"}, Layout: "866a9ab19c21c213", Previewed: true},
+				{Name: "converted", Kind: "table left join", Inputs: []string{"events", "rates"}, Layout: "39f85504fd35dff0",
+					Basis: "[events rates] join asof false ttl false forever true\nside [events]\nsent N int64\nsent T int64\nkey K string\nside [rates]\nsent Rate int64\nkey Code string\n"},
+				{Name: "minutes", Kind: "tumbling 1m", Inputs: []string{"converted"}, Layout: "866a9ab19c21c213", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[converted] tumbling 60000000000 0 0 0 \"\" 0 false\nsum ( N ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "converted", Inputs: []string{"converted"}},
-				{Name: "minutes", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Table: connector.Table{
+				{Name: "minutes", Open: mysql.OpenSink, Inputs: []string{"minutes"}, Window: &connector.WindowColumn{Step: "minutes", Column: 0, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "t", Type: connector.Int},
 						{Name: "n", Type: connector.Int},

@@ -71,23 +71,40 @@ func NewWindowsJob() *WindowsJob {
 				{Name: "carts", Open: kafka.OpenSource, Watched: []string{"id", "gift"}},
 			},
 			Steps: []engine.Step{
-				{Name: "berlin", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "47eafc7e17c431e6", Previewed: true},
-				{Name: "saopaulo", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "45249018f658ee6b", Previewed: true},
-				{Name: "months", Kind: "tumbling 1mo", Inputs: []string{"events"}, Layout: "83ee6b9adff6d259", Previewed: true},
-				{Name: "weeks", Kind: "tumbling 168h", Inputs: []string{"events"}, Layout: "affc8a9e03406c02", Previewed: true},
-				{Name: "sliding", Kind: "sliding 4s every 2s", Inputs: []string{"events"}, Layout: "45aefb3f72c4e2f2", Previewed: true},
-				{Name: "growing", Kind: "cumulative 1m every 20s", Inputs: []string{"events"}, Layout: "9db321e63f151f4e", Early: time.Second},
-				{Name: "sessions", Kind: "session 30s", Inputs: []string{"events"}, Layout: "882905f500ee6c7f"},
-				{Name: "best", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "ff52c540e2c3178e", Previewed: true},
-				{Name: "ranked", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4c66b9b4a95011ba", Previewed: true},
-				{Name: "revised", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "0284b066ff3e14f3", Previewed: true},
-				{Name: "totals", Kind: "running", Inputs: []string{"events"}, Layout: "f947919d5507bd43"},
-				{Name: "fresh", Kind: "dedup", Inputs: []string{"arrivals"}, Layout: "8728b5afc3f5e426"},
-				{Name: "bursts", Kind: "session 5s", Inputs: []string{"arrivals"}, Layout: "e4cc8d248f39617f"},
-				{Name: "unique", Kind: "dedup", Inputs: []string{"carts"}, Layout: "e5a68fc98699d0b8"},
-				{Name: "visits", Kind: "session 1m", Inputs: []string{"carts"}, Layout: "c94214006c1b8ac8"},
-				{Name: "payments", Kind: "tumbling 1h", Inputs: []string{"carts"}, Layout: "2eb3cf6422a2acd9", Previewed: true},
-				{Name: "initials", Kind: "dedup", Inputs: []string{"carts"}, Layout: "a7f0608c7bb1fee4"},
+				{Name: "berlin", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "47eafc7e17c431e6", Previewed: true, Windows: window.Grid(window.Local{Shape: window.Tumbling{Size: 24 * time.Hour}, Zone: zoneEuropeBerlin}, 0),
+					Basis: "[events] tumbling 86400000000000 0 0 0 \"Europe/Berlin\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "saopaulo", Kind: "tumbling 24h", Inputs: []string{"events"}, Layout: "45249018f658ee6b", Previewed: true, Windows: window.Grid(window.Local{Shape: window.Tumbling{Size: 24 * time.Hour}, Zone: zoneAmericaSaoPaulo}, 0),
+					Basis: "[events] tumbling 86400000000000 0 0 0 \"America/Sao_Paulo\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "months", Kind: "tumbling 1mo", Inputs: []string{"events"}, Layout: "83ee6b9adff6d259", Previewed: true, Windows: window.Grid(window.Months{N: 1}, 0),
+					Basis: "[events] tumbling 2419200000000000 1 0 0 \"\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "weeks", Kind: "tumbling 168h", Inputs: []string{"events"}, Layout: "affc8a9e03406c02", Previewed: true, Windows: window.Grid(window.Local{Shape: window.Tumbling{Size: 168 * time.Hour, Offset: 102 * time.Hour}, Zone: zoneAsiaKolkata}, 0),
+					Basis: "[events] tumbling 604800000000000 0 0 367200000000000 \"Asia/Kolkata\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "sliding", Kind: "sliding 4s every 2s", Inputs: []string{"events"}, Layout: "45aefb3f72c4e2f2", Previewed: true, Windows: window.Grid(window.Sliding{Size: 4 * time.Second, Every: 2 * time.Second}, 0),
+					Basis: "[events] sliding 4000000000 0 2000000000 0 \"\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "growing", Kind: "cumulative 1m every 20s", Inputs: []string{"events"}, Layout: "9db321e63f151f4e", Early: time.Second, Windows: window.Grid(window.Cumulative{Size: time.Minute, Every: 20 * time.Second}, 0),
+					Basis: "[events] cumulative 60000000000 0 20000000000 0 \"\" 0 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "sessions", Kind: "session 30s", Inputs: []string{"events"}, Layout: "882905f500ee6c7f", History: true, Events: "82867f4f7697f56f",
+					Basis: "[events] session 30000000000 0 0 0 \"\" 300000000000 false\nsent N int64\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "best", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "ff52c540e2c3178e", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 0),
+					Basis: "[events] tumbling 60000000000 0 0 0 \"\" 0 true\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "ranked", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "4c66b9b4a95011ba", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 5*time.Minute),
+					Basis: "[events] tumbling 60000000000 0 0 0 \"\" 300000000000 true\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "revised", Kind: "tumbling 1m", Inputs: []string{"events"}, Layout: "0284b066ff3e14f3", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Minute}, 5*time.Minute),
+					Basis: "[events] tumbling 60000000000 0 0 0 \"\" 300000000000 false\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "totals", Kind: "running", Inputs: []string{"events"}, Layout: "f947919d5507bd43", History: true,
+					Basis: "[events] dedup false forever false\nsent N int64\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "fresh", Kind: "dedup", Inputs: []string{"arrivals"}, Layout: "8728b5afc3f5e426", History: true, Events: "82867f4f7697f56f",
+					Basis: "[arrivals] dedup true forever false\nkey K *string\n"},
+				{Name: "bursts", Kind: "session 5s", Inputs: []string{"arrivals"}, Layout: "e4cc8d248f39617f", History: true, Events: "82867f4f7697f56f",
+					Basis: "[arrivals] session 5000000000 0 0 0 \"\" 0 false\nsent N int64\nkey K *string\nsum ( N ) IntSum\nint64\n"},
+				{Name: "unique", Kind: "dedup", Inputs: []string{"carts"}, Layout: "e5a68fc98699d0b8", History: true, Events: "401809ba2bfc21cb",
+					Basis: "[carts] dedup true forever true\nkey ID string\nkey Paid *time.Time\nkey Gift bool\n"},
+				{Name: "visits", Kind: "session 1m", Inputs: []string{"carts"}, Layout: "c94214006c1b8ac8", History: true, Events: "401809ba2bfc21cb",
+					Basis: "[carts] session 60000000000 0 0 0 \"\" 0 false\nsent Paid *time.Time\nsent Tags map[string]string\nkey ID string\nfirst ( Tags ) MinBy\nmap[string]string\nint64\nmax ( Paid ) MaxBy\ntime.Time\nint64\n"},
+				{Name: "payments", Kind: "tumbling 1h", Inputs: []string{"carts"}, Layout: "2eb3cf6422a2acd9", Previewed: true, Windows: window.Grid(window.Tumbling{Size: time.Hour}, 0),
+					Basis: "[carts] tumbling 3600000000000 0 0 0 \"\" 0 true\nkey ID string\nkey Gift bool\nkey Paid *time.Time\n"},
+				{Name: "initials", Kind: "dedup", Inputs: []string{"carts"}, Layout: "a7f0608c7bb1fee4", History: true, Events: "e0941d666a2f5bec",
+					Basis: "[carts] dedup true forever true\nkey Name [ : 1 ] string\n"},
 			},
 			Sinks: []engine.Sink{
 				{Name: "berlin", Inputs: []string{"berlin"}},
@@ -95,7 +112,7 @@ func NewWindowsJob() *WindowsJob {
 				{Name: "months", Inputs: []string{"months"}},
 				{Name: "weeks", Inputs: []string{"weeks"}},
 				{Name: "sliding", Inputs: []string{"sliding"}},
-				{Name: "slidingTable", Open: mysql.OpenSink, Inputs: []string{"sliding"}, Table: connector.Table{
+				{Name: "slidingTable", Open: mysql.OpenSink, Inputs: []string{"sliding"}, Window: &connector.WindowColumn{Step: "sliding", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -116,7 +133,7 @@ func NewWindowsJob() *WindowsJob {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "best", Open: mysql.OpenSink, Inputs: []string{"best"}, Table: connector.Table{
+				{Name: "best", Open: mysql.OpenSink, Inputs: []string{"best"}, Window: &connector.WindowColumn{Step: "best", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -125,7 +142,7 @@ func NewWindowsJob() *WindowsJob {
 					},
 					Key: []int{0, 2},
 				}},
-				{Name: "ranked", Open: mysql.OpenSink, Inputs: []string{"ranked"}, Table: connector.Table{
+				{Name: "ranked", Open: mysql.OpenSink, Inputs: []string{"ranked"}, Window: &connector.WindowColumn{Step: "ranked", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
@@ -135,7 +152,7 @@ func NewWindowsJob() *WindowsJob {
 					},
 					Key: []int{4, 2},
 				}},
-				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Table: connector.Table{
+				{Name: "revised", Open: mysql.OpenSink, Inputs: []string{"revised"}, Window: &connector.WindowColumn{Step: "revised", Column: 2, Unit: time.Second}, Table: connector.Table{
 					Columns: []connector.Column{
 						{Name: "k", Type: connector.Text, Nullable: true},
 						{Name: "start", Type: connector.Int},
