@@ -33,7 +33,9 @@ func (snap *Snapshot) noteClosed(s *sink) {
 			c.stored = append(c.stored, storedRows{restored.checkpoint, eventtime.Min})
 		}
 	}
-	c.stored = slices.DeleteFunc(c.stored, func(rows storedRows) bool { return rows.checkpoint == 0 || slices.Contains(s.delivered, rows.checkpoint) })
+	c.stored = slices.DeleteFunc(c.stored, func(rows storedRows) bool {
+		return rows.checkpoint == 0 || slices.Contains(s.delivered, rows.checkpoint)
+	})
 	if len(s.outbox) > 0 {
 		c.stored = append(c.stored, storedRows{snap.number, c.closed})
 	}
