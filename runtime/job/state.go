@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -32,7 +33,7 @@ func (j *Job) defaultState(settings *config.Job) string {
 }
 
 // openState gives the run its store, if it has one, and its place for records that are kept aside.
-func (j *Job) openState(c *engine.Config) error {
+func (j *Job) openState(ctx context.Context, c *engine.Config) error {
 	dir, log := j.stateDir(*c), c.Log
 	asideDir := sync.OnceValues(func() (string, error) {
 		if dir == "" {
@@ -53,12 +54,12 @@ func (j *Job) openState(c *engine.Config) error {
 		return err
 	}
 	c.Holder = host + ":" + path
-	store, err := disk.Open(dir, disk.Options{ReadOnly: c.DryRun, Log: log})
+	store, err := j.openStore(ctx, *c, dir)
 	switch {
 	case err == nil:
 		c.Store = store
 	case c.DryRun && errors.Is(err, disk.ErrLocked):
-		log.Info("the job is running, so its state is not checked", "state", dir)
+		log.Info("the job is running, so its state is judged by its outline", "state", dir)
 	case c.DryRun && errors.Is(err, fs.ErrNotExist):
 		log.Info("there is no state yet", "state", dir)
 		c.Store = noState{}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/checkpoint/disk"
 	"github.com/streamgen/streamgen/runtime/checkpoint/remote"
+	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/engine"
 )
 
@@ -39,6 +41,27 @@ func (j *Job) openStore(ctx context.Context, c engine.Config, dir string) (check
 		c.Log.Info("checkpoint.url is the live job's, so this run keeps its state only in the folder", "state", dir)
 	}
 	return store, nil
+}
+
+// readStore opens the state in a folder for reading. If there is none, or the job has it open, it fetches that at the url.
+func (j *Job) readStore(ctx context.Context, dir string) (checkpoint.Store, error) {
+	store, unavailable := disk.Open(dir, disk.Options{ReadOnly: true})
+	if unavailable == nil {
+		return store, nil
+	} else if !errors.Is(unavailable, fs.ErrNotExist) && !errors.Is(unavailable, disk.ErrLocked) {
+		return nil, unavailable
+	}
+	settings, err := config.LoadCheckpoint(j.Settings, config.Overrides{Set: j.Options.Set})
+	if err != nil {
+		return nil, err
+	} else if settings.Checkpoint.URL == "" {
+		return nil, unavailable
+	}
+	o, err := j.remoteOptions(ctx, engine.Config{Settings: settings, DryRun: true})
+	if err != nil {
+		return nil, err
+	}
+	return remote.Fetch(ctx, "", o)
 }
 
 // remoteOptions opens checkpoint.url, which must be set.
