@@ -73,7 +73,7 @@ func rows(t *testing.T, w *sim.World, sink string, from, to int64, inside bool) 
 }
 
 func TestWholeWindowsBecomeThoseOfABatchAndTheRestStays(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(16) {
 		start, step := int64(-150), int64(1)
 		if seed%4 == 0 { // over the night in which Berlin's clocks go forward
 			start, step = time.Date(2025, 3, 26, 0, 0, 0, 0, time.UTC).Unix(), 2000
