@@ -165,9 +165,12 @@ func (d *driver) turn(ctx context.Context) (time.Duration, error) {
 		return wait, d.watchTimeout()
 	}
 	pause := max(settings.Interval, settings.MinPause)
-	if d.rowsWait.Load() {
+	switch {
+	case d.mustSave.Load():
+		pause = 0
+	case d.rowsWait.Load():
 		pause = settings.MinPause
-	} else if !d.changed.Load() || d.Store == nil {
+	case !d.changed.Load() || d.Store == nil:
 		return wait, nil
 	}
 	if since := d.Clock.Now().Sub(d.finished); since < pause && since >= 0 {
@@ -225,7 +228,7 @@ func (d *driver) watchTimeout() error {
 	d.Log.Warn("a checkpoint has timed out, and is given more time", "checkpoint", d.checkpoints, "failures", d.timeouts)
 	if d.timeouts > settings.TolerableFailures {
 		return fmt.Errorf("checkpoint %d has timed out %d times, more than checkpoint.tolerable_failures.\n"+
-			"Check the disks of the state folder and the output files, or raise checkpoint.timeout (%s)", d.checkpoints, d.timeouts, settings.Timeout)
+			"Check the disks of the state folder and the output files, and any checkpoint.url, or raise checkpoint.timeout (%s)", d.checkpoints, d.timeouts, settings.Timeout)
 	}
 	return nil
 }

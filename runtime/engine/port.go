@@ -27,6 +27,11 @@ type Port struct {
 	frontier Progress
 	done     Progress
 
+	weight  Weight
+	serials uint32
+	slices  int  // of work, for the checkpoint that is being taken
+	stopped bool // it has left some until after that
+
 	made, late, failed int64
 	madeSoFar          atomic.Int64 // made, as of when it was last published
 	lastFailure        error
@@ -75,6 +80,12 @@ func (p *Port) TimerStamp(t eventtime.Time, keyHash uint64) eventtime.Stamp {
 
 // Done returns the watermark up to which the step's timers have fired, in this run or the one before.
 func (p *Port) Done() eventtime.Time { return p.done.Mark.W }
+
+// DoneByAll returns how far the step has got on every worker. It is for Save.
+func (p *Port) DoneByAll() eventtime.Time { return p.worker.run.doneBy(p.link) }
+
+// Frontier returns the watermark up to which all input has arrived.
+func (p *Port) Frontier() eventtime.Time { return p.frontier.Mark.W }
 
 // Progress returns what the operator's Advance last did.
 func (p *Port) Progress() Progress { return p.done }

@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 	"github.com/streamgen/streamgen/runtime/state"
+	"github.com/streamgen/streamgen/runtime/state/spill"
 	"github.com/streamgen/streamgen/runtime/stream"
 )
 
@@ -35,6 +36,9 @@ type Worker struct {
 	heralds []*herald
 	batch   Batch
 	saver   Saver
+
+	weight   Weight // as last weighed
+	headroom int    // how much more it may take before it is weighed again
 
 	showing        bool // see Port.Show
 	shown, scratch []byte
@@ -122,11 +126,12 @@ func (w *Worker) guard(work func()) (err error) {
 
 func (w *Worker) step() (busy bool) {
 	w.paused = false
-	if w.run.outboxBytes.Load() > outboxLimit {
+	if w.run.outboxBytes.Load() > outboxLimit || w.run.mustSave.Load() {
 		return false
 	}
 	if w.advance() {
 		w.publish()
+		w.grow(advanceGrowth)
 		return true
 	}
 	if w.read() {
@@ -134,7 +139,11 @@ func (w *Worker) step() (busy bool) {
 			w.emitMarks(true)
 			w.flushOutlets()
 		}
+		w.grow(readGrowth)
 		return true
+	}
+	if m := w.run.Memory; m.excess() > 0 && w.weight.Held > m.share() {
+		w.relieve()
 	}
 	if w.emitMarks(w.held.Load() || w.paused) {
 		return true
@@ -193,8 +202,11 @@ func fail(err error) {
 
 // explain turns a panic into an error that says which record or row was being handled.
 func (w *Worker) explain(cause any) error {
-	if f, ok := cause.(failure); ok {
+	switch f := cause.(type) {
+	case failure:
 		return f.error
+	case spill.Failure:
+		return f
 	}
 	err, _ := cause.(error)
 	if !errors.Is(err, agg.ErrOverflow) && !errors.Is(err, errEncoding) {

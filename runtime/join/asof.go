@@ -28,7 +28,7 @@ func NewAsOf[L, R any](port *engine.Port, kind Kind, funcs Funcs[L, R]) *AsOf[L,
 func newLatest[L, R any](port *engine.Port, kind Kind, funcs Funcs[L, R], timing keyed.Timing) *AsOf[L, R] {
 	return &AsOf[L, R]{
 		sides: newSides(port, funcs, timing, timing == keyed.Sorts), kind: kind,
-		rows: keyed.NewStore[[]byte](port, keyed.KeyState), unwrap: func(row []byte) []byte { return row },
+		rows: keyed.NewStore(port, keyed.KeyState, keyed.Unalarmed(binwire.Blob[[]byte]), false), unwrap: func(row []byte) []byte { return row },
 	}
 }
 
@@ -61,16 +61,22 @@ func (j *AsOf[L, R]) take(keys []state.Key) {
 	}
 }
 
+// Weigh implements engine.Spiller.
+func (j *AsOf[L, R]) Weigh() engine.Weight { return engine.WeighAll(j.Line, &j.rows) }
+
+// Spill implements engine.Spiller.
+func (j *AsOf[L, R]) Spill(excess int) bool { return engine.SpillHeaviest(excess, j.Line, &j.rows) }
+
 // Save implements engine.Operator.
 func (j *AsOf[L, R]) Save(s *engine.Saver) {
-	j.rows.Save(s, binwire.Blob)
+	j.rows.Save(s)
 	j.Line.Save(s)
 }
 
 // Load implements engine.Operator.
 func (j *AsOf[L, R]) Load(key keywire.Reader, c *binwire.Coder) {
 	if kind := keyed.Kind(key.Int()); kind == keyed.KeyState {
-		binwire.Blob(c, j.rows.Load(key))
+		j.rows.Load(key, c)
 	} else {
 		j.Line.Load(kind, key, c)
 	}

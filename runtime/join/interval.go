@@ -31,6 +31,7 @@ type buffer struct {
 	linger time.Duration
 	saved  state.Position
 	timers timers
+	cold
 }
 
 // NewInterval attaches a join of the events whose right time minus left time is from lo to hi.
@@ -65,7 +66,7 @@ func NewExpiring[L, R any](port *engine.Port, ttl keyed.TTL, funcs Funcs[L, R]) 
 func (j *Interval[L, R]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
 	done, all := j.Release(frontier, j.take)
 	w := done.Mark.W
-	if !all || !j.ring(0, w) || !j.ring(1, w) {
+	if !all || !j.ring(0, w) || !j.ring(1, w) || !j.ringCold(0, w) || !j.ringCold(1, w) {
 		return j.port.Progress(), true
 	}
 	for side := range j.buffers {
@@ -92,6 +93,14 @@ func (j *Interval[L, R]) take(keys []state.Key) {
 	}
 	j.buffers[0].Warm(keys, rights)
 	j.buffers[1].Warm(keys, (1<<len(keys)-1)&^rights)
+	if j.buffers[0].events+j.buffers[1].events > 0 {
+		for i, key := range keys {
+			_, tag := j.Event(i)
+			j.want(sideOf(tag), key, j.port.Row.Time)
+		}
+		j.recall()
+		defer j.putBack()
+	}
 	for i, key := range keys {
 		body, tag := j.Event(i)
 		j.meet(sideOf(tag), key, body)
@@ -139,10 +148,12 @@ func (j *Interval[L, R]) meet(side int, key state.Key, body []byte) {
 // partners finds the other side's events that pair with one at time t which meets the watermark w.
 func (j *Interval[L, R]) partners(side int, key state.Key, t, w eventtime.Time) []*state.Record {
 	b, other := &j.buffers[side], &j.buffers[1-side]
-	if j.ttl != 0 {
-		j.found = other.Find(j.found[:0], key, eventtime.Min, eventtime.Max, w)
-	} else {
-		j.found = other.Find(j.found[:0], key, t.Add(b.lo), t.Add(b.hi), eventtime.Min)
+	from, to := eventtime.Min, eventtime.Max
+	if j.ttl == 0 {
+		from, to, w = t.Add(b.lo), t.Add(b.hi), eventtime.Min
+	}
+	if j.found = other.Find(j.found[:0], key, from, to, w); other.events > 0 {
+		j.found = other.recalled.Find(j.found, key, from, to, w)
 	}
 	for i := 0; other.outer && i < len(j.found); i++ {
 		j.found[i].Mark()

@@ -28,8 +28,11 @@ func (j *Interval[L, R]) Measure() engine.Measure {
 	m := j.Line.Measure()
 	for side := range j.buffers {
 		b := &j.buffers[side]
-		if m.Bytes, m.Entries = m.Bytes+b.Size(), m.Entries+b.Len(); b.outer {
+		if m.Bytes, m.Entries = m.Bytes+b.Size(), m.Entries+b.Len()+b.events; b.outer {
 			m.Next = min(m.Next, b.nextAlone())
+		}
+		if b.outer && b.events > 0 {
+			m.Next = min(m.Next, b.shelf.Earliest())
 		}
 	}
 	return m

@@ -31,15 +31,19 @@ func (j *Interval[L, R]) Save(s *engine.Saver) {
 	for side := range j.buffers {
 		b := &j.buffers[side]
 		for r, _, next := b.Next(b.saved); r != nil; r, _, next = b.Next(next) {
-			if until := r.Expiry.Add(b.linger); until > w {
-				event := storedEvent{side == 1, r.Time, r.Expiry, r.Key(), r.Body()}
-				event.code(j.journal.Add(state.KeyOf(event.key).Group(), until, w))
-			}
+			j.store(side, r, w)
 		}
 		b.saved = b.End()
 	}
 	j.journal.Save(s, keyed.Own, w)
 	j.Line.Save(s)
+}
+
+func (j *Interval[L, R]) store(side int, r *state.Record, w eventtime.Time) {
+	if until := r.Expiry.Add(j.buffers[side].linger); until > w {
+		event := storedEvent{side == 1, r.Time, r.Expiry, r.Key(), r.Body()}
+		event.code(j.journal.Add(state.KeyOf(event.key).Group(), until, w))
+	}
 }
 
 // Load implements engine.Operator.
@@ -68,7 +72,13 @@ func (j *Interval[L, R]) restore(event *storedEvent) {
 	if event.expiry.Add(b.linger) <= w {
 		return
 	}
-	paired := (b.outer || j.buffers[1-side].outer) && len(j.partners(side, key, event.time, w)) > 0
+	paired := false
+	if b.outer || j.buffers[1-side].outer {
+		j.want(side, key, event.time)
+		j.recall()
+		paired = len(j.partners(side, key, event.time, w)) > 0
+		j.putBack()
+	}
 	if r := b.Add(key, event.time, event.expiry, event.body); paired || event.expiry <= w {
 		r.Mark()
 	}

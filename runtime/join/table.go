@@ -36,7 +36,7 @@ func NewTable[L, R any](w *engine.Worker, step, source string, kind Kind, funcs 
 	if first, ok := port.First().(*Table[L, R]); ok {
 		j.directory = first.directory
 	} else {
-		j.directory = &directory{keys: keyed.NewStore[string](port, keyed.Own)}
+		j.directory = &directory{keys: keyed.NewStore(port, keyed.Own, keyed.Unalarmed(binwire.String[string]), false)}
 	}
 	j.code = func(c *binwire.Coder, row *R) {
 		recordKey := engine.Text(w.RecordKey())
@@ -75,6 +75,7 @@ func (j *Table[L, R]) redirect(recordKey []byte, key *string) (deleted bool) {
 	j.directory.Lock()
 	defer j.directory.Unlock()
 	text, keys := engine.Text(recordKey), &j.directory.keys
+	keys.Warm([]state.Key{state.KeyOf(text)})
 	if old := keys.Find(state.KeyOf(text)); old != nil && key != nil && *old == *key {
 		return false
 	} else if deleted = old != nil; deleted {
@@ -91,17 +92,37 @@ func (j *Table[L, R]) redirect(recordKey []byte, key *string) (deleted bool) {
 // deletes reports whether a delete applies to a stored row: it is empty, or names the record key that wrote the row.
 func deletes(body, row []byte) bool { return bytes.HasPrefix(row, body) }
 
+// Weigh implements engine.Spiller. The directory is the first worker's to weigh, spill and save.
+func (j *Table[L, R]) Weigh() engine.Weight {
+	if j.port.Index() > 0 {
+		return j.AsOf.Weigh()
+	}
+	j.directory.Lock()
+	defer j.directory.Unlock()
+	return engine.WeighAll(j.AsOf, &j.directory.keys)
+}
+
+// Spill implements engine.Spiller.
+func (j *Table[L, R]) Spill(excess int) bool {
+	if j.port.Index() > 0 {
+		return j.AsOf.Spill(excess)
+	}
+	j.directory.Lock()
+	defer j.directory.Unlock()
+	return engine.SpillHeaviest(excess, j.AsOf, &j.directory.keys)
+}
+
 // Save implements engine.Operator.
 func (j *Table[L, R]) Save(s *engine.Saver) {
 	if j.AsOf.Save(s); j.port.Index() == 0 {
-		j.directory.keys.Save(s, binwire.String)
+		j.directory.keys.Save(s)
 	}
 }
 
 // Load implements engine.Operator.
 func (j *Table[L, R]) Load(key keywire.Reader, c *binwire.Coder) {
 	if rest := key; keyed.Kind(rest.Int()) == keyed.Own {
-		binwire.String(c, j.directory.keys.Load(rest))
+		j.directory.keys.Load(rest, c)
 	} else {
 		j.AsOf.Load(key, c)
 	}

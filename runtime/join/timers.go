@@ -48,14 +48,19 @@ func (j *Interval[L, R]) ring(side int, w eventtime.Time) bool {
 			return true
 		}
 		r := b.At(t.due[0].position)
-		if heap.Pop(t); !r.IsMarked() {
-			r.Mark()
-			// Hashing the body too gives a key's rows of one time a fixed order.
-			stamp := j.port.TimerStamp(r.Time.Add(b.hi+1), xxh3.Hash(r.Bytes()))
-			stamp.W, stamp.Index = stamp.W.Add(-j.holds), uint32(side)
-			*j.port.Row = eventtime.Row{Time: r.Time, Stamp: stamp}
-			j.alone(side, r.Body())
+		if heap.Pop(t); r != nil && !r.IsMarked() { // or it has been spilled
+			j.expire(side, r)
 		}
 	}
 	return false
+}
+
+// expire makes the row of an event that has found no partner.
+func (j *Interval[L, R]) expire(side int, r *state.Record) {
+	r.Mark()
+	// Hashing the body too gives a key's rows of one time a fixed order.
+	stamp := j.port.TimerStamp(r.Time.Add(j.buffers[side].hi+1), xxh3.Hash(r.Bytes()))
+	stamp.W, stamp.Index = stamp.W.Add(-j.holds), uint32(side)
+	*j.port.Row = eventtime.Row{Time: r.Time, Stamp: stamp}
+	j.alone(side, r.Body())
 }

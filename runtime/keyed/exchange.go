@@ -55,8 +55,7 @@ type Exchange[T, V any] struct {
 // NewExchange attaches an Exchange to a port.
 func NewExchange[T, V any](port *engine.Port, events Events[T], step Step[T, V], timing Timing) *Exchange[T, V] {
 	x := &Exchange[T, V]{Line: NewLine(port, events.Layout, timing), events: events, step: step}
-	x.decoder.Keep, x.keys = events.Keep, NewStore[V](port, KeyState)
-	x.keys.alarmed = timing != AnswersForever
+	x.decoder.Keep, x.keys = events.Keep, NewStore(port, KeyState, step.Code, timing != AnswersForever)
 	port.Attach(x)
 	return x
 }
@@ -79,11 +78,15 @@ func (x *Exchange[T, V]) Send(key string, event *T, whole bool) {
 // its own key up with the event's watermark, and the alarms that are left ring after the events.
 func (x *Exchange[T, V]) Advance(frontier engine.Progress) (done engine.Progress, more bool) {
 	done, all := x.Release(frontier, x.take)
-	// At the end of the input, sweeping is worth it only for the disk that it frees.
-	if w := done.Mark.W; all && (x.timing >= Answers && w == eventtime.Max && !x.port.Saves() || x.ring(w)) {
-		return done, false
+	switch w := done.Mark.W; {
+	case !all:
+		return x.port.Progress(), true
+	case w == eventtime.Max && x.timing == Answers: // its alarms only free keys
+		x.keys.Clear()
+	case !x.keys.Ring(w, x.step.Ring):
+		return x.port.Progress(), !x.port.MayStop()
 	}
-	return x.port.Progress(), true
+	return done, false
 }
 
 func (x *Exchange[T, V]) take(keys []state.Key) {
@@ -92,7 +95,7 @@ func (x *Exchange[T, V]) take(keys []state.Key) {
 		event := x.decode(x.Event(i))
 		index, v := x.keys.At(key)
 		alarm, keep := x.step.Take(key, v, event)
-		x.keys.update(index, alarm, keep)
+		x.keys.Update(index, alarm, keep)
 	}
 }
 
@@ -106,39 +109,26 @@ func (x *Exchange[T, V]) decode(body []byte, tag Tag) *T {
 	return x.decoder.Decode(x.events.Whole, body)
 }
 
-// ring rings a slice of the alarms that are due, and reports whether that was all.
-func (x *Exchange[T, V]) ring(w eventtime.Time) bool {
-	budget := SliceEvents
-	return x.keys.alarms.Ring(w, func(index int) bool {
-		key, v := x.keys.entry(index)
-		alarm, keep := x.step.Ring(key, v, w)
-		x.keys.update(index, alarm, keep)
-		budget--
-		return budget > 0
-	})
-}
+// Each is Store.Each.
+func (x *Exchange[T, V]) Each(visit func(state.Key, *V) bool) { x.keys.Each(visit) }
 
-// Each lets visit change the state of any key, as long as its alarm stays right. visit reports whether it did.
-func (x *Exchange[T, V]) Each(visit func(state.Key, *V) bool) {
-	for i := range x.keys.table.Len() {
-		if key, slot := x.keys.table.Entry(i); visit(key, &slot.value) {
-			x.keys.table.Touch(i)
-		}
-	}
-}
+// Weigh implements engine.Spiller.
+func (x *Exchange[T, V]) Weigh() engine.Weight { return engine.WeighAll(x.Line, &x.keys) }
+
+// Spill implements engine.Spiller.
+func (x *Exchange[T, V]) Spill(excess int) bool { return engine.SpillHeaviest(excess, x.Line, &x.keys) }
 
 // Save implements engine.Operator.
 func (x *Exchange[T, V]) Save(s *engine.Saver) {
-	x.keys.Save(s, func(c *binwire.Coder, v *V) { x.step.Code(v, c) })
+	x.keys.Save(s)
 	x.Line.Save(s)
 }
 
 // Load implements engine.Operator.
 func (x *Exchange[T, V]) Load(key keywire.Reader, c *binwire.Coder) {
-	if kind := Kind(key.Int()); kind != KeyState {
+	if kind := Kind(key.Int()); kind == KeyState {
+		x.keys.Load(key, c)
+	} else {
 		x.Line.Load(kind, key, c)
-		return
 	}
-	alarm := x.step.Code(x.keys.Load(key), c)
-	x.keys.update(x.keys.table.Len()-1, alarm, true)
 }

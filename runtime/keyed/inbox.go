@@ -13,7 +13,7 @@ type parcel struct {
 	items   []item
 	bytes   []byte // each item's key, then its body
 	waiting int    // items that its owner has yet to handle
-	stored  bool   // it comes from a checkpoint
+	stored  bool   // the journal has its events
 }
 
 type item struct {
@@ -61,6 +61,7 @@ type inbox struct {
 	sorted    bool // by time, rather than by stamp alone
 	unordered bool
 	runs      []run
+	bytes     int  // of their parcels
 	saved     bool // by this run
 	changed   bool // since the last checkpoint
 }
@@ -100,7 +101,7 @@ func (in *inbox) add(p *parcel) {
 	if p.waiting, in.changed = len(p.items), true; p.waiting == 0 {
 		return
 	}
-	in.port.Hold(p.Size())
+	in.hold(p.Size())
 	if in.sorted {
 		in.sort(p)
 	}
@@ -115,6 +116,11 @@ func (in *inbox) add(p *parcel) {
 			start = i
 		}
 	}
+}
+
+func (in *inbox) hold(bytes int) {
+	in.bytes += bytes
+	in.port.Hold(bytes)
 }
 
 func (in *inbox) sort(p *parcel) {
@@ -186,7 +192,7 @@ func (in *inbox) sink() {
 // done is told of each item that has been handled.
 func (in *inbox) done(p *parcel) {
 	if p.waiting--; p.waiting == 0 {
-		in.port.Hold(-p.Size())
+		in.hold(-p.Size())
 		p.items, p.bytes, p.stored = p.items[:0], p.bytes[:0], false
 		in.port.Recycle(p)
 	}

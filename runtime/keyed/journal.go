@@ -43,6 +43,16 @@ func (j *Journal) set(end eventtime.Time, pane *[state.Groups]binwire.Coder) {
 	j.panes[end] = pane
 }
 
+// Size returns the bytes that have been added since the last Save.
+func (j *Journal) Size() (bytes int) {
+	for _, pane := range j.panes {
+		for group := 0; pane != nil && group < state.Groups; group++ {
+			bytes += cap(pane[group].Bytes)
+		}
+	}
+	return bytes
+}
+
 // Save stores what has been added, and deletes what the watermark has passed.
 func (j *Journal) Save(s *engine.Saver, kind Kind, w eventtime.Time) {
 	for _, end := range slices.Sorted(maps.Keys(j.panes)) {

@@ -10,15 +10,17 @@ import (
 // A Line carries encoded events to the owners of their keys, and holds them there until their turn.
 // It is the half of an engine.Operator that does not depend on the step.
 type Line struct {
-	port     *engine.Port
-	timing   Timing
-	layout   string    // of the events that are tagged Whole
-	outgoing []*parcel // by owner
-	writer   binwire.Coder
-	inbox    inbox
-	journal  Journal // of a sorted inbox
-	taken    [RunEvents]cursor
-	keys     [RunEvents]state.Key
+	port      *engine.Port
+	timing    Timing
+	layout    string    // of the events that are tagged Whole
+	outgoing  []*parcel // by owner
+	writer    binwire.Coder
+	inbox     inbox
+	overflow  overflow
+	journal   Journal // of the events that wait long
+	releasing bool    // some that the frontier allows are left
+	taken     [RunEvents]cursor
+	keys      [RunEvents]state.Key
 }
 
 // A Tag says what kind of event a body is. Among events of one time, a sorted line gives higher tags first.
@@ -104,15 +106,28 @@ const (
 	Unordered
 )
 
+// waits reports whether events wait for every partition.
+func (t Timing) waits() bool { return t == Waits || t == Sorts }
+
+func (l *Line) isBatch() bool { return l.port.Due(0) > 0 }
+
+// released returns the watermark up to which a line that waits has given out its events.
+func (l *Line) released() eventtime.Time {
+	if w := l.port.Frontier(); l.port.Due(w) == w {
+		return w
+	}
+	return eventtime.Min
+}
+
 // Release hands a slice of the events that the frontier allows to take, a run of keys at a time; Event gives the rest of each.
 // It returns how far the step has got if that was all of them.
 func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (done engine.Progress, all bool) {
 	timing := l.timing
-	if timing <= Sorts || frontier.Eager.Before(frontier.Mark) {
+	if timing.waits() || frontier.Eager.Before(frontier.Mark) {
 		frontier.Eager = frontier.Mark
 	}
 	limit := frontier.Eager
-	if w := frontier.Mark.W; timing <= Sorts && l.port.Due(w) > w { // a batch run
+	if w := frontier.Mark.W; timing.waits() && l.port.Due(w) > w { // a batch run
 		frontier = engine.At(eventtime.Start())
 	}
 	if timing == Sorts {
@@ -120,7 +135,8 @@ func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (d
 		limit = frontier.Mark
 	}
 	for range SliceEvents / RunEvents {
-		n := l.inbox.take(l.taken[:], limit)
+		reach := l.refill(limit)
+		n := l.inbox.take(l.taken[:], reach)
 		for i, c := range l.taken[:n] {
 			l.keys[i] = state.KeyOf(c.key())
 		}
@@ -128,7 +144,7 @@ func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (d
 		for _, c := range l.taken[:n] {
 			l.inbox.done(c.parcel)
 		}
-		if n < RunEvents {
+		if l.releasing = n == RunEvents || reach != limit; !l.releasing {
 			return frontier, true
 		}
 	}

@@ -20,15 +20,18 @@ func (l *Line) Measure() engine.Measure {
 	m := engine.Measure{Next: eventtime.Max}
 	m.Entries = state.Sum(len(runs), 256, func(i int) int { return runs[i].end - runs[i].at })
 	m.Bytes = state.Sum(len(runs), 256, func(i int) int { return runs[i].Size() * (runs[i].end - runs[i].at) / runs[i].waiting })
-	if len(runs) > 0 && l.timing <= Sorts {
+	if len(runs) > 0 && l.timing.waits() {
 		m.Next = max(runs[0].w, runs[0].items[runs[0].at].Time)
+	}
+	if blocks := l.overflow.blocks; len(blocks) > 0 {
+		m.Entries, m.Next = m.Entries+l.overflow.events, min(m.Next, blocks[len(blocks)-1].place)
 	}
 	return m
 }
 
 // AddTo counts the store in a measure.
 func (s *Store[V]) AddTo(m *engine.Measure) {
-	m.Bytes, m.Entries = m.Bytes+s.table.Footprint()+s.alarms.Size(), m.Entries+s.table.Len()
+	m.Bytes, m.Entries = m.Bytes+s.table.Footprint()+s.alarms.Size(), m.Entries+s.table.Len()+s.coldKeys
 }
 
 // Measure implements engine.Measured.
@@ -44,6 +47,8 @@ func (x *Exchange[T, V]) MeasureAfter(delay time.Duration) engine.Measure {
 	x.keys.AddTo(&m)
 	switch timed, ok := x.step.(Timed[V]); {
 	case !ok || x.timing > Rings:
+	case x.keys.coldKeys > 0:
+		m.Next = min(m.Next, x.keys.alarms.Earliest(), x.keys.shelf.Earliest())
 	case x.keys.table.Len() > fewKeys:
 		m.Next = min(m.Next, x.keys.alarms.Earliest())
 	default:

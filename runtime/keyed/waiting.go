@@ -4,24 +4,41 @@ import (
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/codec/keywire"
 	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
 )
 
-// Save stores the events that wait. Those of a sorted line are many, since each waits for the bound, so each is stored only once.
+// Save stores the events that wait. Those of a sorted line are many, since each waits for the bound,
+// so each is stored only once. So are those that have been spilled.
 func (l *Line) Save(s *engine.Saver) {
-	if !l.inbox.sorted {
+	if l.inbox.sorted {
+		l.journalRuns()
+	} else {
 		l.rewrite(s)
-		return
 	}
-	done := l.port.Done()
+	l.journal.Save(s, journaled, l.released())
+}
+
+// journalUntil returns the frontier from which the journal no longer vouches for an event.
+// A line that is not sorted gives out some of the events of one watermark before others, so those are left to rewrite.
+func (l *Line) journalUntil(it *item) eventtime.Time {
+	if l.inbox.sorted {
+		return it.Time + 1
+	}
+	return it.Stamp.W
+}
+
+func (l *Line) journalRuns() {
+	released := l.released()
 	for i := range l.inbox.runs {
 		r := &l.inbox.runs[i]
 		for c := r.cursor; c.at < r.end && !r.saved; c.at++ {
-			l.store(l.journal.Add(state.KeyOf(c.key()).Group(), c.items[c.at].Time+1, done), c)
+			if until := l.journalUntil(&c.items[c.at]); until > released {
+				l.store(l.journal.Add(state.KeyOf(c.key()).Group(), until, released), c)
+			}
 		}
 		r.saved = true
 	}
-	l.journal.Save(s, waitingSorted, done)
 }
 
 func (l *Line) rewrite(s *engine.Saver) {
@@ -33,7 +50,7 @@ func (l *Line) rewrite(s *engine.Saver) {
 	case first && l.port.Index() == 0: // the last run may have had other workers. This one's changes are applied first
 		s.Key.Int(int64(waiting))
 		s.DeletePrefix()
-	case l.inbox.changed:
+	case l.inbox.changed || len(l.journal.panes) > 0:
 		prefix()
 		s.DeletePrefix()
 	case !first:
@@ -44,7 +61,9 @@ func (l *Line) rewrite(s *engine.Saver) {
 	var groups [state.Groups]binwire.Coder
 	for _, r := range l.inbox.runs {
 		for c := r.cursor; c.at < r.end; c.at++ {
-			l.store(&groups[state.KeyOf(c.key()).Group()], c)
+			if !r.saved || l.journalUntil(&c.items[c.at]) <= l.released() {
+				l.store(&groups[state.KeyOf(c.key()).Group()], c)
+			}
 		}
 	}
 	for group := range groups {
@@ -78,9 +97,11 @@ func (e *storedEvent) code(c *binwire.Coder) {
 	binwire.String(c, &e.bytes)
 }
 
+func (e *storedEvent) addTo(p *parcel) { p.end(append(p.begin(&e.Row, e.key, e.tag), e.bytes...)) }
+
 // Load takes back an entry that Save stored, whose kind has been read.
 func (l *Line) Load(kind Kind, key keywire.Reader, c *binwire.Coder) {
-	if kind == waitingSorted {
+	if kind == journaled {
 		l.journal.Load(key)
 	}
 	var layout string
@@ -90,13 +111,13 @@ func (l *Line) Load(kind Kind, key keywire.Reader, c *binwire.Coder) {
 		var event storedEvent
 		event.code(c)
 		switch {
-		case kind == waitingSorted && event.Time < l.port.Done(), l.port.IsSkipped(event.Stamp):
+		case kind == journaled && l.journalUntil(&event.item) <= l.released(), l.port.IsSkipped(event.Stamp):
 		case event.tag == Whole && layout != l.layout:
 			c.Fail(l.port.GiveUp("its input's struct has changed, and the state holds events that have the old one"))
 		default:
-			p.end(append(p.begin(&event.Row, event.key, event.tag), event.bytes...))
+			event.addTo(p)
 		}
 	}
-	p.stored = true
+	p.stored = kind == journaled
 	l.inbox.add(p)
 }

@@ -16,7 +16,7 @@ func (t *Table[V]) Delete(index int) {
 		t.entries[index] = t.entries[last]
 	}
 	if t.Tracked {
-		wasChanged := t.changed[last/64]>>(last%64)&1 == 1
+		wasChanged := t.HasChanged(last)
 		if t.untrack(index); wasChanged {
 			t.track(uint32(index))
 		}

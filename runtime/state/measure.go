@@ -1,6 +1,8 @@
 package state
 
 import (
+	"encoding"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,31 +20,47 @@ func Sum(n, samples int, size func(index int) int) (sum int) {
 }
 
 // Footprint is Size with an estimate of what the values point to.
-func (t *Table[V]) Footprint() int {
-	return t.Size() + Sum(t.Len(), 8, func(i int) int { return pointedTo(reflect.ValueOf(t.Value(i)).Elem(), walkDepth) })
+func (t *Table[V]) Footprint() int { return t.Size() + t.pointedTo() }
+
+func (t *Table[V]) pointedTo() int {
+	samples := min(8+t.Len()/1024, 32)
+	return Sum(t.Len(), samples, func(i int) int { return pointedTo(reflect.ValueOf(t.Value(i)).Elem(), walkDepth) })
 }
 
 const walkDepth = 6
 
 var runtimePath = strings.TrimSuffix(reflect.TypeFor[Key]().PkgPath(), "state")
 
-// pointedTo estimates the memory behind a value. It does not follow the user's pointers, which may lead to what other goroutines change.
+// isOpaque reports whether a type of the user's stores itself. Checkpoints read all else, so no other goroutine may change that.
+func isOpaque(t reflect.Type) bool {
+	p := reflect.PointerTo(t)
+	return p.NumMethod() > 0 && !strings.HasPrefix(t.PkgPath(), runtimePath) &&
+		(p.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || p.Implements(reflect.TypeFor[json.Marshaler]()))
+}
+
+// pointedTo estimates the memory behind a value. Within an opaque one, it goes by the lengths that that holds itself.
 func pointedTo(v reflect.Value, depth int) (bytes int) {
-	if depth == 0 {
-		return 0
-	}
 	switch t := v.Type(); v.Kind() {
 	case reflect.String:
 		return v.Len()
 	case reflect.Slice:
-		return v.Cap()*int(t.Elem().Size()) + Sum(v.Len(), 2, func(i int) int { return pointedTo(v.Index(i), depth-1) })
+		return v.Cap()*int(t.Elem().Size()) + Sum(v.Len(), min(depth, 2), func(i int) int { return pointedTo(v.Index(i), depth-1) })
 	case reflect.Map:
-		return v.Len() * int(t.Key().Size()+t.Elem().Size()) * 3 / 2
+		each := int(t.Key().Size()+t.Elem().Size()) * 3 / 2
+		if depth > 0 {
+			if first := v.MapRange(); first.Next() {
+				each += pointedTo(first.Key(), depth-1) + pointedTo(first.Value(), depth-1)
+			}
+		}
+		return v.Len() * each
 	case reflect.Pointer:
-		if !v.IsNil() && strings.HasPrefix(t.Elem().PkgPath(), runtimePath) {
+		if !v.IsNil() && depth > 0 {
 			return int(t.Elem().Size()) + pointedTo(v.Elem(), depth-1)
 		}
 	case reflect.Struct:
+		if isOpaque(t) {
+			depth = 0
+		}
 		for i := range v.NumField() {
 			bytes += pointedTo(v.Field(i), depth)
 		}

@@ -22,6 +22,9 @@ type place struct {
 	lastEnd eventtime.Time
 }
 
+// overlaps reports whether the pane is anything but one whole window.
+func (p *place) overlaps() bool { return p.first != p.pane || p.first.End != p.lastEnd }
+
 // floor returns the step of a grid that holds t. The grid has a line at offset.
 func floor(t eventtime.Time, step, offset time.Duration) Bounds {
 	past := since(t, step, offset)

@@ -60,7 +60,7 @@ func NewFixed[A any](port *engine.Port, shape Shape, options Options, funcs Func
 	shared := &fixed[A]{funcs, options, port, shape}
 	f := &Fixed[A]{
 		head[A]{fixed: shared, row: port.Row},
-		owner[A]{fixed: shared, slider: newSlider(funcs), shown: map[eventtime.Time]*shownRows{}, unshown: map[eventtime.Time]*state.Table[struct{}]{}},
+		owner[A]{fixed: shared, slider: newSlider(funcs), shown: shared.newShownRows(), cuts: cuts{begun: eventtime.Min}, unshown: map[eventtime.Time]*state.Table[struct{}]{}},
 	}
 	port.Attach(f)
 	return f

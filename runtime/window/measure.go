@@ -17,13 +17,21 @@ func (f *Fixed[A]) Measure() engine.Measure {
 	}
 	for _, list := range []pieces[A]{f.partial, f.held} {
 		m.Bytes += state.Sum(len(list), 16, func(i int) int { return list[i].Size() - list[i].table.Size() + list[i].table.Footprint() })
-		m.Entries += state.Sum(len(list), 256, func(i int) int { return list[i].table.Len() })
+		m.Entries += state.Sum(len(list), 256, func(i int) int { return list[i].entries() })
 		if bounds, ok := o.after(list, fired); ok {
 			m.Next = min(m.Next, bounds.End)
 		}
 	}
-	m.Bytes += state.Sum(len(o.shownEnds), 16, func(i int) int { return o.shown[o.shownEnds[i]].Footprint() })
+	m.Bytes += o.shown.Weigh().Held
 	return m
+}
+
+// entries counts a key once for each of its parts.
+func (p *piece[A]) entries() int {
+	if p.cold == nil {
+		return p.table.Len()
+	}
+	return p.table.Len() + p.cold.items
 }
 
 func (s *slider[A]) size() int {

@@ -1,6 +1,9 @@
 package window
 
 import (
+	"math"
+
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
@@ -16,15 +19,21 @@ type owner[A any] struct {
 	slider     slider[A]
 	ahead      int // see weigh
 
-	firing firing[A]
-
-	shown      map[eventtime.Time]*shownRows             // by the window's end
+	firing     firing[A]
+	cuts       cuts
+	shown      shownRows
 	unshown    map[eventtime.Time]*state.Table[struct{}] // keys that have changed since their open window was shown, by the pane's start
-	shownEnds  []eventtime.Time                          // the keys of shown, in order
 	shownUntil eventtime.Time                            // open windows that end by then have been shown
 	revised    state.Table[A]                            // scratch
 	showing    bool                                      // open windows are shown, so unshown is kept up
-	dropped    []dropped                                 // since the last checkpoint
+	dropped    []dropped                                 // and still in the store
+
+	weight    engine.Weight // of the pieces
+	unweighed pieces[A]
+	loading   *cold          // the last that a restore has added to
+	slice     state.Table[A] // scratch, as are the next two
+	part      A
+	coder     binwire.Coder
 }
 
 // firing is the window whose rows are being made.
@@ -33,6 +42,8 @@ type firing[A any] struct {
 	window stream.Window
 	table  *state.Table[A] // nil if there is none
 	next   int
+	// A window that is partly on disk is summed a slice at a time. The table has the keys up to a place.
+	slices, until uint64
 }
 
 // sliceRows are made in one step.
@@ -45,6 +56,7 @@ func (o *owner[A]) Receive(parcel engine.Parcel) {
 	into := o.held.at(o.held.search(from.pane.End-1), &from.place, from.from, o.sparePiece)
 	o.slider.change(into)
 	into.table.Merge(&from.table, *indexes, o.Merge)
+	o.grew(into)
 	o.revise(from, *indexes)
 	*indexes = (*indexes)[:0]
 	if from.readers.Add(-1) == 0 {
@@ -70,20 +82,33 @@ func (o *owner[A]) Advance(frontier engine.Progress) (done engine.Progress, more
 	for budget := sliceRows; o.firing.table != nil || o.begin(fired, w); {
 		f := &o.firing
 		for ; f.next < f.table.Len() && budget > 0; f.next, budget = f.next+1, budget-1 {
-			key, acc := f.table.Entry(f.next)
-			o.fire(f, key, acc, false)
+			if key, acc := f.table.Entry(f.next); !o.cuts.hasFired(f.End, key) {
+				o.fire(f, key, acc, false)
+			}
 		}
 		if budget--; budget < 0 {
 			return engine.At(eventtime.Mark(f.End - 1)), true
 		}
+		if f.hasMore() {
+			if o.Rank == nil && o.port.MayStop() {
+				return engine.At(eventtime.Mark(f.End - 1)), false
+			}
+			o.sumSlice(f)
+			budget = 0
+			continue
+		}
 		o.rank(f, false)
 		fired, f.table = f.End, nil
-		o.drop(fired)
+		if o.drop(fired); o.Rank == nil && fired < w && o.port.MayStop() {
+			return engine.At(eventtime.Mark(fired)), false
+		}
 	}
 	o.drop(w)
 	o.weigh(w)
-	return engine.At(eventtime.Mark(w)), false
+	return engine.At(eventtime.Mark(w)), o.shown.through != eventtime.Min && !o.shown.sweep(w) && !o.port.MayStop()
 }
+
+func (f *firing[A]) hasMore() bool { return f.slices > 0 && f.until < math.MaxUint64 }
 
 // begin starts on the first window with events that ends after fired, and reports whether it is due.
 func (o *owner[A]) begin(fired, w eventtime.Time) bool {
@@ -93,7 +118,13 @@ func (o *owner[A]) begin(fired, w eventtime.Time) bool {
 			return false
 		}
 		if bounds.Start > missed || missed == eventtime.Min {
-			o.firing = firing[A]{Bounds: bounds, window: o.window(bounds), table: o.slider.sum(o.held, bounds)}
+			f := &o.firing
+			if *f = (firing[A]{Bounds: bounds, window: o.window(bounds), slices: o.slicesOf(bounds)}); f.slices == 0 {
+				f.table = o.slider.sum(o.held, bounds)
+			} else {
+				f.table, o.slider.built = &o.slice, false
+				o.sumSlice(f)
+			}
 			return true
 		}
 		fired = bounds.End
@@ -119,16 +150,19 @@ func (o *owner[A]) drop(w eventtime.Time) {
 		p := o.held[0]
 		o.held[0], o.held = nil, o.held[1:]
 		if p.saved {
-			o.dropped = append(o.dropped, dropped{accumulators, p.pane.End - 1})
+			o.dropped = append(o.dropped, dropped{p.pane.End - 1, p.lastEnd, p.part != 0 || p.cold != nil})
 		}
+		if p.cold != nil {
+			p.cold.shelf.Clear()
+		}
+		o.reweigh(p, engine.Weight{})
 		delete(o.unshown, p.pane.Start)
 		o.slider.drop(p)
-		if p.saved = false; len(o.spares) < 2 || o.spareBytes < spareBytes {
+		if p.saved, p.part, p.cold, p.unweighed = false, 0, nil, false; len(o.spares) < 2 || o.spareBytes < spareBytes {
 			p.table.Reset()
 			o.spares, o.spareBytes = append(o.spares, p), o.spareBytes+p.Size()
 		}
 	}
-	o.dropShown(w)
 }
 
 // weigh tells the engine the size of the panes that lie ahead of the watermark. They pile up while a partition holds that back.

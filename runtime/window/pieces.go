@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
 )
@@ -22,7 +23,11 @@ type piece[A any] struct {
 	readers atomic.Int32 // owners that have yet to take theirs
 
 	// At an owner.
-	saved bool // the store may have entries of it
+	saved     bool   // the store may have entries of it
+	part      uint64 // under which the table's are stored
+	cold      *cold  // nil if all of it is in memory
+	weight    engine.Weight
+	unweighed bool
 }
 
 // Size implements engine.Parcel.

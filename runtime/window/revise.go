@@ -1,26 +1,26 @@
 package window
 
 import (
+	"iter"
 	"slices"
+	"strings"
 
-	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state"
+	"github.com/streamgen/streamgen/runtime/state/spill"
 )
 
 // This file is about rows that are made more than once: within lateness, early, or as a preview.
-
-// shownRows is what sinks hold of one window, by key. A ranked window has one entry for all its rows.
-type shownRows struct {
-	state.Table[engine.Shown]
-	saved bool
-}
 
 // fire makes one key's row.
 func (o *owner[A]) fire(f *firing[A], key state.Key, acc *A, preview bool) {
 	*o.port.Row = eventtime.Row{Time: f.End - 1, Stamp: o.port.TimerStamp(f.End, key.Hash())}
 	if o.Rank != nil || !o.tracks(f, preview) {
-		o.Fire(key.Text(), acc, f.window)
+		text := key.Text()
+		if o.Rank != nil && f.slices > 1 { // the ranking outlasts the slice
+			text = strings.Clone(text)
+		}
+		o.Fire(text, acc, f.window)
 		return
 	}
 	o.port.Show(preview)
@@ -42,36 +42,15 @@ func (o *owner[A]) rank(f *firing[A], preview bool) {
 }
 
 func (o *owner[A]) tracks(f *firing[A], preview bool) bool {
-	return preview || o.Deletes || len(o.shown) > 0 && o.shown[f.End] != nil
-}
-
-func (o *owner[A]) replace(end eventtime.Time, key state.Key) {
-	shown := o.shownAt(end).At(key)
-	*shown = o.port.Replace(*shown)
-}
-
-func (o *owner[A]) shownAt(end eventtime.Time) *shownRows {
-	if o.shown[end] == nil {
-		o.shown[end] = &shownRows{Table: state.Table[engine.Shown]{Tracked: o.port.Saves()}}
-		i, _ := slices.BinarySearch(o.shownEnds, end)
-		o.shownEnds = slices.Insert(o.shownEnds, i, end)
-	}
-	return o.shown[end]
-}
-
-func (o *owner[A]) dropShown(w eventtime.Time) {
-	for ; len(o.shownEnds) > 0 && o.shownEnds[0].Add(o.Lateness) <= w; o.shownEnds = o.shownEnds[1:] {
-		end := o.shownEnds[0]
-		if o.shown[end].saved {
-			o.dropped = append(o.dropped, dropped{shownByKey, end})
-		}
-		delete(o.shown, end)
-	}
+	return preview || o.Deletes || f.End <= o.shown.through
 }
 
 // revise makes the rows again that newly arrived events have changed in windows that have fired.
 func (o *owner[A]) revise(from *piece[A], indexes []uint32) {
-	fired := o.port.Done()
+	fired := max(o.port.Done(), o.cuts.begun)
+	if o.firing.table != nil {
+		fired = max(fired, o.firing.End)
+	}
 	if from.from > fired && !o.showing {
 		return
 	}
@@ -95,33 +74,45 @@ func (o *owner[A]) revise(from *piece[A], indexes []uint32) {
 	}
 }
 
-// refire makes the rows of some keys of a window. In a ranked one, any key may move all the others.
-func (o *owner[A]) refire(bounds Bounds, keys func(func(state.Key) bool), preview bool) {
+// refire makes the rows of some keys of a window, or with nil of all. In a ranked one, any key may move all the others.
+func (o *owner[A]) refire(bounds Bounds, keys iter.Seq[state.Key], preview bool) {
 	if missed := o.port.Missed(); bounds.Start <= missed && missed != eventtime.Min {
 		return
 	}
-	sums, inside := &o.revised, o.held.within(bounds)
-	for _, p := range inside {
-		if !p.countsIn(bounds) {
-			continue
+	f := firing[A]{Bounds: bounds, window: o.window(bounds), table: &o.revised}
+	if keys == nil || o.Rank != nil {
+		for f.slices = max(o.slicesOf(bounds), 1); f.hasMore(); o.fireAll(&f, preview) {
+			o.sumSlice(&f)
 		}
-		if o.Rank != nil {
-			sums.Merge(&p.table, nil, o.Merge)
+	} else {
+		o.sumKeys(&f, keys)
+		o.fireAll(&f, preview)
+	}
+	o.rank(&f, preview)
+	f.table.Reset()
+}
+
+func (o *owner[A]) sumKeys(f *firing[A], keys iter.Seq[state.Key]) {
+	for _, p := range o.held.within(f.Bounds) {
+		if !p.countsIn(f.Bounds) {
 			continue
 		}
 		for key := range keys {
 			if acc := p.table.Find(key); acc != nil {
-				o.Merge(sums.At(key), acc)
+				o.Merge(f.table.At(key), acc)
 			}
 		}
+		if p.cold != nil {
+			p.cold.shelf.Find(slices.Collect(keys), func(item *spill.Item) { o.add(f.table, item) })
+		}
 	}
-	f := firing[A]{Bounds: bounds, window: o.window(bounds)}
-	for i := range sums.Len() {
-		key, acc := sums.Entry(i)
-		o.fire(&f, key, acc, preview)
+}
+
+func (o *owner[A]) fireAll(f *firing[A], preview bool) {
+	for i := range f.table.Len() {
+		key, acc := f.table.Entry(i)
+		o.fire(f, key, acc, preview)
 	}
-	o.rank(&f, preview)
-	sums.Reset()
 }
 
 // ShowOpen implements engine.Windowed.
@@ -136,11 +127,15 @@ func (o *owner[A]) ShowOpen(until eventtime.Time, preview bool) {
 	}
 	var changed state.Table[struct{}]
 	for bounds, ok := o.after(o.held, from); ok && bounds.End <= until; bounds, ok = o.after(o.held, bounds.End) {
+		if bounds.End > o.shownUntil { // it has never been shown
+			o.refire(bounds, nil, preview)
+			continue
+		}
 		for _, p := range o.held.within(bounds) {
-			if bounds.End > o.shownUntil { // it has never been shown
-				addKeys(&changed, &p.table)
-			} else if keys := o.unshown[p.pane.Start]; keys != nil {
-				addKeys(&changed, keys)
+			if keys := o.unshown[p.pane.Start]; keys != nil {
+				for key := range keys.Keys {
+					changed.At(key)
+				}
 			}
 		}
 		if changed.Len() > 0 {
@@ -150,10 +145,4 @@ func (o *owner[A]) ShowOpen(until eventtime.Time, preview bool) {
 	}
 	o.shownUntil = until
 	clear(o.unshown)
-}
-
-func addKeys[V any](to *state.Table[struct{}], from *state.Table[V]) {
-	for key := range from.Keys {
-		to.At(key)
-	}
 }

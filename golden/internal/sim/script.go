@@ -28,13 +28,23 @@ func NewScript(t *testing.T, j job.Generated, set ...string) *Script {
 	for _, source := range s.Job.Graph.Sources {
 		s.Partition(source.Name, 0)
 	}
+	t.Cleanup(s.dropScratch)
 	return s
+}
+
+func (s *Script) dropScratch() {
+	if s.Live != nil {
+		if err := s.Live.Memory.Disk.Close(); err != nil {
+			s.Error(err)
+		}
+	}
 }
 
 // Restart abandons the run, if there is one, and opens another from the last checkpoint.
 func (s *Script) Restart(parallelism int) {
 	s.Helper()
 	var err error
+	s.dropScratch()
 	s.Job.Options.Parallelism = parallelism
 	if s.Live, err = s.Job.Open(s.Context()); err != nil {
 		s.Fatal(err)

@@ -103,7 +103,7 @@ func (c *Clock) Now() time.Time { return c.Time }
 // After never fires, so a job on goroutines that needs a tick to finish hangs.
 func (c *Clock) After(time.Duration) <-chan time.Time { return nil }
 
-// Memory returns the setting for a random budget: half of the time one that all state fits in.
+// Memory returns the setting for a random budget: mostly one that all state fits in.
 func (w *World) Memory() []string {
-	return []string{"state.memory=" + []string{"1B", "4KiB", "32KiB", "1GiB", "1GiB", "1GiB"}[w.Rand.IntN(6)]}
+	return []string{"state.memory=" + []string{"1B", "4KiB", "32KiB", "1GiB"}[min(w.Rand.IntN(10), 3)]}
 }

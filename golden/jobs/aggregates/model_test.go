@@ -144,6 +144,7 @@ func TestEqualsAPlainModel(t *testing.T) {
 			all := fill(w)
 			j := w.Connect(NewAggregatesJob())
 			j.Options.Parallelism, j.Options.Bounded = 1+w.Rand.IntN(4), true
+			j.Options.Set = append(j.Options.Set, w.Memory()...)
 			if err := w.Crash(t.Context(), j, w.Rand.IntN(8), nil); err != nil {
 				t.Fatal(err)
 			}

@@ -105,6 +105,7 @@ func TestEqualsASingleReader(t *testing.T) {
 			logs, table := fill(w, large), fillTable(w)
 			j := w.Connect(NewJoinsJob())
 			j.Options.Parallelism, j.Options.Bounded, j.Options.Batch = 1+w.Rand.IntN(5), true, seed%7 == 0
+			j.Options.Set = append(j.Options.Set, w.Memory()...)
 			var err error
 			if seed%5 == 0 {
 				err = j.Run(t.Context()) // on goroutines

@@ -103,6 +103,7 @@ func compare(t *testing.T, seed uint64) {
 	want := expected(fill(w))
 	j := w.Connect(NewLookupJob())
 	j.Options.Parallelism, j.Options.Bounded = 1+w.Rand.IntN(5), true
+	j.Options.Set = append(j.Options.Set, w.Memory()...)
 	var err error
 	if seed%5 == 0 {
 		j.Options.Clock = nil // so that there are checkpoints on the way

@@ -42,6 +42,10 @@ func Describe(r status.Report) string {
 		describeGraph(r, line)
 		describePartitions(r, line)
 	}
+	if r.SpilledBytes > 0 {
+		line()
+		line(fmt.Sprintf("state beyond state.memory (%s) takes %s of disk", size(r.MemoryBytes), size(r.SpilledBytes)))
+	}
 	if c := r.Checkpoints.Recent; len(c) > 0 {
 		line()
 		line(fmt.Sprintf("checkpoint %d: %s ago, %s in %s", c[0].Number, status.Length(r.At.Sub(c[0].Finished)), size(c[0].Bytes), status.Length(c[0].Duration.Duration())))

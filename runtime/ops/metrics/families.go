@@ -8,6 +8,10 @@ var families = []family{
 	phases.gauge("phase", "1 for the phase that the job is in: starting, running or stopping.", flag),
 	job.gauge("start_timestamp_seconds", "When the job started.",
 		func(r *status.Report) reading { return timestamp(r.Started) }),
+	job.gauge("state_memory_bytes", "The budget, state.memory.",
+		func(r *status.Report) reading { return number(r.MemoryBytes) }),
+	job.gauge("state_spilled_bytes", "The disk that the state beyond the budget takes.",
+		func(r *status.Report) reading { return number(r.SpilledBytes) }),
 	alerts.gauge("alert_firing", "1 while one of the job's own alerts fires.", flag),
 	findings.gauge("findings", "Findings on the status page, by their heading in the runbook.", number),
 

@@ -32,6 +32,9 @@ type Report struct {
 	Sinks       []Sink      `json:"sinks"`
 	Workers     []Worker    `json:"workers"`
 	Checkpoints Checkpoints `json:"checkpoints"`
+	// MemoryBytes is state.memory, and SpilledBytes the disk that the state beyond it takes.
+	MemoryBytes  int64 `json:"memoryBytes"`
+	SpilledBytes int64 `json:"spilledBytes"`
 
 	// From the monitor.
 	Summary  string    `json:"summary"`  // why the next window has not fired, or what the job waits for, in one sentence
@@ -156,7 +159,7 @@ type Step struct {
 	// It is left out if the step holds nothing that waits for the watermark.
 	Next       time.Time `json:"next,omitzero"`
 	StateBytes int64     `json:"stateBytes"` // an estimate of its memory
-	Entries    int64     `json:"entries"`    // the keys, accumulators or events that it holds
+	Entries    int64     `json:"entries"`    // the keys, accumulators or events that it holds, in memory or on disk
 	Late       int64     `json:"late"`
 	Failed     int64     `json:"failed"`
 	// Backlog is the events that wait for a lookup's calls, and Worked those that no longer do. One counts again for each 2 KiB.
