@@ -38,6 +38,7 @@ type Env struct {
 	Reset     bool   // --reset names it: what was lost is given up, rather than stopping the job
 	Format    Format // nil for JSON
 	State     State
+	Shard     *Shard // nil unless the run is one of a cluster
 	Log       *slog.Logger
 
 	// Backfill is set if the source starts where nothing before can matter, so that no batch has Skipped.

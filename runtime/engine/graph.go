@@ -21,6 +21,10 @@ type Graph struct {
 	Sinks   []Sink
 	// Rows has a pointer to a row of each source and stream, by name, for --tap.
 	Rows map[string]any
+	// Digest is a fingerprint of the generated code.
+	Digest string
+	// Cluster is nil unless the first source reads Kafka.
+	Cluster connector.OpenCluster
 	// Wire plugs the generated code into a new worker.
 	Wire func(*Worker)
 	// Admit, if set, may refuse a run before anything is opened.

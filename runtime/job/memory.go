@@ -24,7 +24,7 @@ func (j *Job) giveMemory(c *engine.Config, stateDir string) error {
 		machine, _ := memlimit.FromSystem()
 		budget = int(min(cmp.Or(limit, math.MaxInt/2), cmp.Or(machine, math.MaxInt/2)) / 2)
 	}
-	const leastCache, overhead = 8 << 20, 64 << 20
+	const leastCache, overhead = 8 << 20, 80 << 20
 	if j.isMain && os.Getenv("GOMEMLIMIT") == "" { // so that garbage does not take the room that spilling makes
 		debug.SetMemoryLimit(int64(budget + budget*2/5 + overhead))
 	}

@@ -65,7 +65,10 @@ func (j *AsOf[L, R]) take(keys []state.Key) {
 func (j *AsOf[L, R]) Weigh() engine.Weight { return engine.WeighAll(j.Line, &j.rows) }
 
 // Spill implements engine.Spiller.
-func (j *AsOf[L, R]) Spill(excess int) bool { return engine.SpillHeaviest(excess, j.Line, &j.rows) }
+func (j *AsOf[L, R]) Spill(excess int) bool {
+	j.Lengthen()
+	return engine.SpillHeaviest(excess, j.Line, &j.rows)
+}
 
 // Save implements engine.Operator.
 func (j *AsOf[L, R]) Save(s *engine.Saver) {

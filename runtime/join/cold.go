@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
@@ -11,20 +13,37 @@ import (
 
 // cold is the part of a buffer that is on disk: its oldest events, each a part of its key.
 type cold struct {
-	shelf  *spill.Shelf // nil until it spills
+	eras   []*era // oldest first
 	events int
-	latest eventtime.Time // of their times
 	parts  uint64
 
-	wanted   []state.Key
-	recalled state.Log  // copies, for one run of events
-	unpaired []borrowed // those of them that would make a row of their own
+	wanted   []wanted
+	keys     []state.Key // scratch, as are the last two
+	recalled state.Log   // copies, for one run of events
+	unpaired []borrowed  // those of them that would make a row of their own
 	coder    binwire.Coder
 	scratch  spill.Item
 }
 
+// An era is events that were spilled at about the same time. They are freed together, which costs nothing for each.
+type era struct {
+	*spill.Shelf
+	events         int
+	latest, expiry eventtime.Time // of any of them
+}
+
+// erasAtOnce weighs the disk that expired events take against the number of shelves to look in.
+const erasAtOnce = 3
+
+// wanted is a key whose events are needed, from some time on.
+type wanted struct {
+	key  state.Key
+	from eventtime.Time
+}
+
 type borrowed struct {
 	*state.Record
+	era  *era
 	part uint64
 }
 
@@ -40,14 +59,14 @@ func (e *coldEvent) code(c *binwire.Coder) {
 	binwire.Bool(c, &e.marked)
 }
 
-// item returns a record's, whose alarm is for its row if it may still need one, and else to free it.
+// item returns a record's, which has an alarm if it may still need a row of its own.
 func (b *buffer) item(r *state.Record, part uint64) *spill.Item {
 	b.coder.Bytes = b.coder.Bytes[:0]
 	(&coldEvent{r.Time, r.Expiry, r.IsMarked()}).code(&b.coder)
 	b.coder.Bytes = append(b.coder.Bytes, r.Body()...)
-	b.scratch = spill.Item{Key: state.KeyOf(r.Key()), Part: part, Alarm: rowAlarm(r), Value: b.coder.Bytes}
-	if r.IsMarked() || !b.outer {
-		b.scratch.Alarm = r.Expiry.Add(b.linger)
+	b.scratch = spill.Item{Key: state.KeyOf(r.Key()), Part: part, Alarm: eventtime.Max, Value: b.coder.Bytes}
+	if b.outer && !r.IsMarked() {
+		b.scratch.Alarm = rowAlarm(r)
 	}
 	return &b.scratch
 }
@@ -80,9 +99,11 @@ func (j *Interval[L, R]) Spill(excess int) bool {
 	} else if b.Len() == 0 {
 		return false
 	}
-	if b.shelf == nil {
-		b.shelf, b.latest = j.port.Shelf(), eventtime.Min
+	j.Lengthen()
+	if n := len(b.eras); n == 0 || b.eras[n-1].expiry != eventtime.Max && b.eras[n-1].events > b.events/erasAtOnce {
+		b.eras = append(b.eras, &era{Shelf: j.port.Shelf(), latest: eventtime.Min, expiry: eventtime.Min})
 	}
+	e := b.eras[len(b.eras)-1]
 	type victim struct {
 		*state.Record
 		place uint64
@@ -98,88 +119,96 @@ func (j *Interval[L, R]) Spill(excess int) bool {
 		victims = append(victims, victim{r, spill.Place(state.KeyOf(r.Key()))})
 	})
 	for _, v := range spill.SortByPlace(victims, func(v victim) uint64 { return v.place }) {
-		b.events, b.parts, b.latest = b.events+1, b.parts+1, max(b.latest, v.Time)
-		b.shelf.Put(b.item(v.Record, b.parts))
+		b.events, b.parts = b.events+1, b.parts+1
+		e.events, e.latest, e.expiry = e.events+1, max(e.latest, v.Time), max(e.expiry, v.Expiry)
+		e.Put(b.item(v.Record, b.parts))
 	}
+	e.Flush()
 	return true
 }
 
 // want notes that an event of a side, at time t, is about to look for its partners.
 func (j *Interval[L, R]) want(side int, key state.Key, t eventtime.Time) {
-	if other := &j.buffers[1-side]; other.events > 0 && (j.ttl != 0 || t.Add(j.buffers[side].lo) <= other.latest) {
-		other.wanted = append(other.wanted, key)
+	if j.ttl != 0 {
+		t = eventtime.Min
+	}
+	if other := &j.buffers[1-side]; other.events > 0 {
+		other.wanted = append(other.wanted, wanted{key, t.Add(j.buffers[side].lo)})
 	}
 }
 
-func (j *Interval[L, R]) recall()  { j.buffers[0].recall(); j.buffers[1].recall() }
-func (j *Interval[L, R]) putBack() { j.buffers[0].putBack(); j.buffers[1].putBack() }
-
-// recall copies the events of the keys that are wanted from the shelf.
-func (b *buffer) recall() {
-	if len(b.wanted) == 0 {
-		return
+// recall copies the events that are wanted from the shelves.
+func (j *Interval[L, R]) recall() {
+	for side := range j.buffers {
+		b := &j.buffers[side]
+		for _, e := range b.eras {
+			b.keys = b.keys[:0]
+			for _, w := range b.wanted {
+				if w.from <= e.latest {
+					b.keys = append(b.keys, w.key)
+				}
+			}
+			b.copyFrom(e)
+		}
+		b.wanted = b.wanted[:0]
 	}
-	b.shelf.Find(b.wanted, func(item *spill.Item) {
-		var e coldEvent
+}
+
+func (b *buffer) copyFrom(e *era) {
+	e.Find(b.keys, func(item *spill.Item) {
+		var event coldEvent
 		c := binwire.Borrow(item.Value)
-		e.code(&c)
-		if r := b.recalled.Add(item.Key, e.time, e.expiry, c.Bytes); e.marked {
+		event.code(&c)
+		if r := b.recalled.Add(item.Key, event.time, event.expiry, c.Bytes); event.marked {
 			r.Mark()
 		} else if b.outer {
-			b.unpaired = append(b.unpaired, borrowed{r, item.Part})
+			b.unpaired = append(b.unpaired, borrowed{r, e, item.Part})
 		}
 	})
-	b.wanted = b.wanted[:0]
 }
 
-// putBack drops the copies, and notes on the shelf which have been marked.
-func (b *buffer) putBack() {
-	for _, r := range b.unpaired {
-		if r.IsMarked() {
-			b.shelf.Silence(&spill.Item{Key: state.KeyOf(r.Key()), Part: r.part, Alarm: rowAlarm(r.Record)})
-			b.shelf.Put(b.item(r.Record, r.part))
-		}
-	}
-	b.unpaired = b.unpaired[:0]
-	b.recalled.Sweep(eventtime.Max)
-}
-
-// ringCold handles a slice of the alarms of one side's shelf, and reports whether that was all.
-func (j *Interval[L, R]) ringCold(side int, w eventtime.Time) bool {
-	b := &j.buffers[side]
-	if b.events == 0 {
-		return true
-	}
-	var due []spill.Item
-	if b.outer || w < eventtime.Max {
-		due = b.shelf.Due(w, keyed.SliceEvents)
-	}
-	if w == eventtime.Max && len(due) == 0 {
-		b.shelf.Clear()
-		b.events = 0
-		return true
-	}
-	rung := map[uint64]bool{}
-	if b.outer {
-		for _, item := range due {
-			b.wanted, rung[item.Part] = append(b.wanted, item.Key), true
-		}
-		b.recall()
+// putBack drops the copies, and notes on the shelves which have been marked.
+func (j *Interval[L, R]) putBack() {
+	for side := range j.buffers {
+		b := &j.buffers[side]
 		for _, r := range b.unpaired {
-			if rung[r.part] {
-				j.expire(side, r.Record)
-				delete(rung, r.part) // it is put back marked, and rings again to be freed
+			if r.IsMarked() {
+				r.era.Silence(&spill.Item{Key: state.KeyOf(r.Key()), Part: r.part, Alarm: rowAlarm(r.Record)})
+				r.era.Put(b.item(r.Record, r.part))
 			}
 		}
-		b.putBack()
+		b.unpaired = b.unpaired[:0]
+		b.recalled.Sweep(eventtime.Max)
 	}
-	freed := 0
-	for i := range due {
-		if !b.outer || rung[due[i].Part] {
-			b.shelf.Delete(&due[i])
-			freed++
+}
+
+// ringCold is ring for the events on the shelves. It frees the eras that have expired.
+func (j *Interval[L, R]) ringCold(side int, w eventtime.Time) bool {
+	b := &j.buffers[side]
+	for _, e := range b.eras {
+		b.keys = b.keys[:0]
+		for _, item := range e.Due(w, keyed.SliceEvents) {
+			b.keys = append(b.keys, item.Key)
 		}
+		if len(b.keys) == 0 {
+			continue
+		}
+		b.copyFrom(e)
+		for _, r := range b.unpaired {
+			if r.Expiry <= w {
+				j.expire(side, r.Record)
+			}
+		}
+		j.putBack()
+		return false
 	}
-	b.events -= freed
-	return len(due) == 0
+	b.eras = slices.DeleteFunc(b.eras, func(e *era) bool {
+		if e.expiry.Add(b.linger) > w {
+			return false
+		}
+		e.Clear()
+		b.events -= e.events
+		return true
+	})
+	return true
 }

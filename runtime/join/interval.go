@@ -88,11 +88,12 @@ func (b *buffer) fit(w eventtime.Time) {
 
 func (j *Interval[L, R]) take(keys []state.Key) {
 	var rights uint64
-	for i := range keys {
+	first := keys[:min(len(keys), keyed.RunEvents)] // a longer run waits for the disk, not for memory
+	for i := range first {
 		rights |= uint64(sideOf(j.Tag(i))) << i
 	}
-	j.buffers[0].Warm(keys, rights)
-	j.buffers[1].Warm(keys, (1<<len(keys)-1)&^rights)
+	j.buffers[0].Warm(first, rights)
+	j.buffers[1].Warm(first, (1<<len(first)-1)&^rights)
 	if j.buffers[0].events+j.buffers[1].events > 0 {
 		for i, key := range keys {
 			_, tag := j.Event(i)

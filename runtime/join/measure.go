@@ -31,8 +31,8 @@ func (j *Interval[L, R]) Measure() engine.Measure {
 		if m.Bytes, m.Entries = m.Bytes+b.Size(), m.Entries+b.Len()+b.events; b.outer {
 			m.Next = min(m.Next, b.nextAlone())
 		}
-		if b.outer && b.events > 0 {
-			m.Next = min(m.Next, b.shelf.Earliest())
+		for _, e := range b.eras {
+			m.Next = min(m.Next, e.Earliest())
 		}
 	}
 	return m

@@ -134,7 +134,7 @@ func (s *Store[V]) recall(keys []state.Key) {
 			s.wanted = append(s.wanted, key)
 		}
 	}
-	s.shelf.Find(s.wanted, s.admit)
+	s.shelf.Get(s.wanted, s.admit)
 }
 
 func (s *Store[V]) admit(item *spill.Item) {
@@ -171,7 +171,7 @@ func (s *Store[V]) recallDue(w eventtime.Time, most int) bool {
 	for _, item := range s.shelf.Due(w, min(most, 1024)) {
 		s.wanted = append(s.wanted, item.Key)
 	}
-	s.shelf.Find(s.wanted, s.admit)
+	s.shelf.Get(s.wanted, s.admit)
 	return s.coldKeys < before
 }
 

@@ -116,7 +116,10 @@ func (x *Exchange[T, V]) Each(visit func(state.Key, *V) bool) { x.keys.Each(visi
 func (x *Exchange[T, V]) Weigh() engine.Weight { return engine.WeighAll(x.Line, &x.keys) }
 
 // Spill implements engine.Spiller.
-func (x *Exchange[T, V]) Spill(excess int) bool { return engine.SpillHeaviest(excess, x.Line, &x.keys) }
+func (x *Exchange[T, V]) Spill(excess int) bool {
+	x.Lengthen()
+	return engine.SpillHeaviest(excess, x.Line, &x.keys)
+}
 
 // Save implements engine.Operator.
 func (x *Exchange[T, V]) Save(s *engine.Saver) {

@@ -19,8 +19,8 @@ type Line struct {
 	overflow  overflow
 	journal   Journal // of the events that wait long
 	releasing bool    // some that the frontier allows are left
-	taken     [RunEvents]cursor
-	keys      [RunEvents]state.Key
+	taken []cursor
+	keys []state.Key
 }
 
 // A Tag says what kind of event a body is. Among events of one time, a sorted line gives higher tags first.
@@ -31,7 +31,8 @@ const Whole Tag = 1
 
 // NewLine returns a line that gives events in the order that the timing needs.
 func NewLine(port *engine.Port, layout string, timing Timing) *Line {
-	return &Line{port: port, layout: layout, timing: timing, outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: timing == Sorts, unordered: timing == Unordered}}
+	return &Line{port: port, layout: layout, timing: timing, taken: make([]cursor, RunEvents), keys: make([]state.Key, RunEvents),
+ outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: timing == Sorts, unordered: timing == Unordered}}
 }
 
 // parcelItems is about as many events as a parcel holds.
@@ -134,9 +135,9 @@ func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (d
 		frontier = engine.At(eventtime.Mark(frontier.Mark.W))
 		limit = frontier.Mark
 	}
-	for range SliceEvents / RunEvents {
+	for range SliceEvents / len(l.taken) {
 		reach := l.refill(limit)
-		n := l.inbox.take(l.taken[:], reach)
+		n := l.inbox.take(l.taken, reach)
 		for i, c := range l.taken[:n] {
 			l.keys[i] = state.KeyOf(c.key())
 		}
@@ -144,11 +145,18 @@ func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (d
 		for _, c := range l.taken[:n] {
 			l.inbox.done(c.parcel)
 		}
-		if l.releasing = n == RunEvents || reach != limit; !l.releasing {
+		if l.releasing = n == len(l.taken) || reach != limit; !l.releasing {
 			return frontier, true
 		}
 	}
 	return l.port.Progress(), false
+}
+
+// Lengthen makes the runs long, for state that is on disk: many keys are quicker to look up in order.
+func (l *Line) Lengthen() {
+	if n := min(max(l.port.Share()>>12, RunEvents), SliceEvents/2); n > len(l.taken) {
+		l.taken, l.keys = make([]cursor, n), make([]state.Key, n)
+	}
 }
 
 // Event makes an event of the run that is being taken the port's current row. Its body is valid until the run ends.

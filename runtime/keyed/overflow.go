@@ -62,7 +62,7 @@ func (l *Line) Spill(int) bool {
 		o.shelf.Put(item)
 	}
 	for len(in.runs) > 0 {
-		for _, c := range l.taken[:in.take(l.taken[:], eventtime.End())] {
+		for _, c := range l.taken[:in.take(l.taken, eventtime.End())] {
 			event := storedEvent{c.items[c.at], c.key(), engine.Text(c.body())}
 			if place := in.place(&event.item); place <= released {
 				event.addTo(kept)
@@ -97,7 +97,7 @@ func (l *Line) refill(limit eventtime.Stamp) eventtime.Stamp {
 			return eventtime.Mark(next.place)
 		}
 		p := newParcel(l.port)
-		o.shelf.Find([]state.Key{next.item().Key}, func(item *spill.Item) {
+		o.shelf.Get([]state.Key{next.item().Key}, func(item *spill.Item) {
 			for events := binwire.Borrow(item.Value); len(events.Bytes) > 0; o.events-- {
 				var event storedEvent
 				event.code(&events)

@@ -19,6 +19,7 @@ type Log struct {
 	first   Position // of chunks[0]
 	count   int
 	spares  [][]byte // chunks to use again
+	sheds   bool     // so memory is short, and it keeps no spares or slabs
 }
 
 // A Position is a record's place in a Log: the number of its chunk, then its offset there. Later records have higher ones.
@@ -118,7 +119,7 @@ func (l *Log) addChunk(size int) {
 	}
 	c := chunk{latest: eventtime.Min, earliest: eventtime.Max}
 	switch {
-	case size > logChunk || len(l.spares) == 0 && len(l.chunks) < slabChunks:
+	case size > logChunk || len(l.spares) == 0 && (len(l.chunks) < slabChunks || l.sheds):
 		c.bytes = make([]byte, 0, max(size, logChunk))
 	case len(l.spares) == 0: // the log is large, and searched at random
 		for bytes := range slices.Chunk(makeHuge[byte](slabChunks*logChunk, slabChunks*logChunk), logChunk) {
@@ -221,7 +222,7 @@ func (l *Log) Sweep(w eventtime.Time) {
 
 func (l *Log) dropChunk() {
 	c := l.chunks[0]
-	if cap(c.bytes) == logChunk {
+	if cap(c.bytes) == logChunk && !l.sheds {
 		l.spares = append(l.spares, c.bytes[:0])
 	}
 	l.chunks[0], l.chunks, l.first, l.count = chunk{}, l.chunks[1:], l.first+logChunk, l.count-c.count
@@ -243,7 +244,7 @@ func (l *Log) Compact(w eventtime.Time, p Position) Position {
 		}
 	}
 	size := max(2<<bits.Len(uint(live)), leastBuckets)
-	fresh := Log{buckets: makeHuge[link](size, size), first: logChunk}
+	fresh := Log{buckets: makeHuge[link](size, size), first: logChunk, sheds: l.sheds}
 	moved := fresh.first
 	for r, at, next := l.Next(0); r != nil; r, at, next = l.Next(next) {
 		if r.Expiry > w {

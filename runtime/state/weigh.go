@@ -58,9 +58,8 @@ func (l *Log) Shed(visit func(*Record, Position)) {
 	for r, at, next := l.Next(0); r != nil && at < end; r, at, next = l.Next(next) {
 		visit(r, at)
 	}
-	kept := len(l.spares) // which nothing has needed since the last time
+	l.spares, l.sheds = nil, true
 	for l.first < end {
 		l.dropChunk()
 	}
-	l.spares = append([][]byte(nil), l.spares[kept:]...)
 }

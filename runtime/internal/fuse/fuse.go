@@ -14,8 +14,6 @@ import (
 // left as a crash would leave it, and its user asks the fuse before it trusts a result.
 type FS struct {
 	vfs.FS
-	// Scratch is set if the files need not survive a crash, and so are never synced.
-	Scratch bool
 	failure atomic.Pointer[error]
 }
 
@@ -113,7 +111,7 @@ func (f *fusedFile) WriteAt(b []byte, offset int64) (int, error) {
 }
 
 func (f *fusedFile) SyncTo(size int64) (whole bool, err error) {
-	err = f.sync(func() (err error) { whole, err = f.File.SyncTo(size); return err })
+	err = f.fuse.must(func() (err error) { whole, err = f.File.SyncTo(size); return err })
 	return whole, err
 }
 
@@ -121,15 +119,8 @@ func (f *fusedFile) Preallocate(offset, size int64) error {
 	return f.fuse.try(func() error { return f.File.Preallocate(offset, size) })
 }
 
-func (f *fusedFile) Sync() error     { return f.sync(f.File.Sync) }
-func (f *fusedFile) SyncData() error { return f.sync(f.File.SyncData) }
-
-func (f *fusedFile) sync(sync func() error) error {
-	if f.fuse.Scratch {
-		return nil
-	}
-	return f.fuse.must(sync)
-}
+func (f *fusedFile) Sync() error     { return f.fuse.must(f.File.Sync) }
+func (f *fusedFile) SyncData() error { return f.fuse.must(f.File.SyncData) }
 
 func (f *fusedFile) Close() error {
 	f.fuse.Blow(f.File.Close())

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -66,7 +67,7 @@ func (d *Disk) open() *pebble.DB {
 		var err error
 		if d.dir, err = d.Dir(); err == nil {
 			d.Log.Info("the state has outgrown state.memory, so what is cold moves to disk", "folder", d.dir)
-			d.files.FS, d.files.Scratch = vfs.Default, true
+			d.files.FS = scratch{vfs.Default}
 			d.db, err = pebble.Open(d.dir, d.options())
 		}
 		d.files.Blow(err)
@@ -82,12 +83,17 @@ func (d *Disk) options() *pebble.Options {
 	o := d.files.Options(d.Log)
 	o.Comparer, o.DisableWAL, o.MemTableSize = &byPlace, true, uint64(min(d.Cache/2, 64<<20))
 	o.CacheSize = int64(d.Cache) + 2*int64(o.MemTableSize) // Pebble takes its memtables out of it
-	o.L0StopWritesThreshold = 12 // every lookup visits each of them
+	// A lookup asks the filter of each layer, which costs less than merging them sooner would.
+	o.L0CompactionThreshold, o.L0StopWritesThreshold = 16, 48
 	o.Levels[0] = pebble.LevelOptions{
-		BlockSize: 2 << 10, IndexBlockSize: 256 << 10, FilterPolicy: bloom.FilterPolicy(10),
+		BlockSize: 2 << 10, IndexBlockSize: 64 << 10, FilterPolicy: bloom.FilterPolicy(10),
 		Compression: func() *sstable.CompressionProfile { return sstable.NoCompression },
 	}
 	o.Experimental.ReadSamplingMultiplier = -1
+	o.Experimental.EnableColumnarBlocks = func() bool { return false } // which are slow to open
+	o.Experimental.TombstoneDenseCompactionThreshold = -1
+	o.Local.ReadaheadConfig = objstorageprovider.NewReadaheadConfig() // for compactions only: sorted lookups would pass for a scan
+	o.Local.ReadaheadConfig.Set(objstorageprovider.FadviseSequential, objstorageprovider.NoReadahead)
 	o.EnsureDefaults()
 	return o
 }

@@ -23,6 +23,7 @@ type Shelf struct {
 	number   uint64
 	writes   *pebble.Batch
 	key      []byte
+	found    Item
 	earliest eventtime.Time // no alarm is before it
 }
 
@@ -133,34 +134,43 @@ func (s *Shelf) read(kind, until uint64, visit func(*pebble.Iterator)) {
 	visit(it)
 }
 
-func (s *Shelf) item(it *pebble.Iterator, into *Item) *Item {
+func (s *Shelf) item(it *pebble.Iterator) *Item {
 	value, err := it.ValueAndErr()
 	s.disk.check(err)
 	_, text, part := parse(it.Key())
-	*into = Item{state.KeyOf(text), part, eventtime.Time(binary.LittleEndian.Uint64(value)), value[8:]}
-	return into
+	s.found = Item{state.KeyOf(text), part, eventtime.Time(binary.LittleEndian.Uint64(value)), value[8:]}
+	return &s.found
 }
 
-// Find calls each with every part of the keys, once. It reorders them.
-func (s *Shelf) Find(keys []state.Key, each func(*Item)) {
-	if len(keys) == 0 {
-		return
-	}
+// distinct sorts keys into the shelf's order, and drops repeats.
+func distinct(keys []state.Key) []state.Key {
 	slices.SortFunc(keys, func(a, b state.Key) int {
 		if a.Hash() != b.Hash() {
 			return cmp.Compare(Place(a), Place(b))
 		}
 		return cmp.Compare(a.Text(), b.Text())
 	})
+	return slices.CompactFunc(keys, func(a, b state.Key) bool { return a.Hash() == b.Hash() && a.Text() == b.Text() })
+}
+
+// Get is Find for keys that have only one part. It is quicker, since it does not look for more.
+func (s *Shelf) Get(keys []state.Key, each func(*Item)) { s.find(keys, true, each) }
+
+// Find calls each with every part of the keys, once. It overwrites them.
+func (s *Shelf) Find(keys []state.Key, each func(*Item)) { s.find(keys, false, each) }
+
+func (s *Shelf) find(keys []state.Key, single bool, each func(*Item)) {
+	if len(keys) == 0 {
+		return
+	}
 	s.read(items, math.MaxUint64, func(it *pebble.Iterator) {
-		var found Item
-		for i, key := range keys {
-			if i > 0 && key.Text() == keys[i-1].Text() {
-				continue
-			}
+		for _, key := range distinct(keys) {
 			for it.SeekPrefixGE(s.prefix(items, Place(key))); it.Valid(); it.Next() {
-				if s.item(it, &found).Key.Text() == key.Text() {
-					each(&found)
+				if s.item(it).Key.Text() != key.Text() {
+					continue
+				}
+				if each(&s.found); single {
+					break
 				}
 			}
 			s.disk.check(it.Error()) // the next seek would forget it
@@ -171,8 +181,7 @@ func (s *Shelf) Find(keys []state.Key, each func(*Item)) {
 // Range calls each with the items from one place up to another, or with math.MaxUint64 to the end, until it returns false.
 func (s *Shelf) Range(from, until uint64, each func(*Item) bool) {
 	s.read(items, until, func(it *pebble.Iterator) {
-		var found Item
-		for it.SeekGE(s.prefix(items, from)); it.Valid() && each(s.item(it, &found)); it.Next() {
+		for it.SeekGE(s.prefix(items, from)); it.Valid() && each(s.item(it)); it.Next() {
 		}
 	})
 }
