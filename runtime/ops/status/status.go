@@ -35,6 +35,8 @@ type Report struct {
 	// MemoryBytes is state.memory, and SpilledBytes the disk that the state beyond it takes.
 	MemoryBytes  int64 `json:"memoryBytes"`
 	SpilledBytes int64 `json:"spilledBytes"`
+	// Cluster is nil unless the job runs with --cluster. If it does, all else is about this instance's shards.
+	Cluster *Cluster `json:"cluster,omitempty"`
 
 	// From the monitor.
 	Summary  string    `json:"summary"`  // why the next window has not fired, or what the job waits for, in one sentence
@@ -103,6 +105,8 @@ type Source struct {
 	// It is nil if records have no timestamps, or none has come lately.
 	Skew           *Seconds `json:"skew"`
 	InvalidSamples []Sample `json:"invalidSamples"`
+	// Elsewhere is set in a cluster, if another shard's watermark is below those of all of Partitions.
+	Elsewhere *Elsewhere `json:"elsewhere,omitempty"`
 }
 
 // A Topic is what the broker says of one.
