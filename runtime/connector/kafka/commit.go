@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"math/rand/v2"
 	"sync"
@@ -53,7 +52,9 @@ func publish(s *source, g *group) *committer {
 func (c *committer) Commit(checkpoint uint64, positions map[string]connector.Position) {
 	c.noted.Lock()
 	defer c.noted.Unlock()
-	c.checkpoint, c.positions = checkpoint, maps.Clone(positions)
+	if c.positions = maps.Clone(positions); c.env.Shard == nil { // a shard's numbers are its own
+		c.checkpoint = checkpoint
+	}
 	c.news.Raise()
 }
 
@@ -67,7 +68,7 @@ func (c *committer) run(ctx context.Context) {
 			return
 		}
 		err := c.send(ctx, time.Now().UnixNano())
-		if errors.Is(err, errSecondCopy) {
+		if client.Is(err, errSecondCopy, connector.ErrFenced) {
 			c.displaced = true
 			c.halt(err)
 			return
@@ -81,13 +82,9 @@ func (c *committer) run(ctx context.Context) {
 // send commits the newest positions, unless a copy of the job that started earlier has marked the group.
 func (c *committer) send(ctx context.Context, beat int64) error {
 	g := c.group
-	marks, err := g.read(ctx)
-	if err != nil {
-		return err
-	}
-	for _, m := range marks {
-		if m.holder != g.own.holder && m.beat != stopped && m.precedes(g.own) {
-			return g.errSecondCopy()
+	if g.marking() {
+		if err := g.checkRivals(ctx); err != nil {
+			return err
 		}
 	}
 	c.noted.Lock()
@@ -110,6 +107,10 @@ func (c *committer) send(ctx context.Context, beat int64) error {
 func (c *committer) unsent(positions map[string]connector.Position) map[string]map[int32]int64 {
 	c.mu.Lock()
 	topics := maps.Clone(c.topics)
+	own := map[string]bool{}
+	for _, r := range c.readers {
+		own[r.name] = true
+	}
 	c.mu.Unlock()
 	offsets := map[string]map[int32]int64{}
 	for topic, described := range topics {
@@ -117,7 +118,7 @@ func (c *committer) unsent(positions map[string]connector.Position) map[string]m
 		for _, p := range described.Partitions {
 			name := partitionName(topic, int(p.Number))
 			at, read := positions[name]
-			if last, sent := c.sent[name]; read && (!sent || last != at.Offset) {
+			if last, sent := c.sent[name]; read && (own[name] || c.env.Shard == nil) && (!sent || last != at.Offset) {
 				offsets[topic][p.Number] = at.Offset
 			}
 		}

@@ -95,4 +95,6 @@ func errMissingTopic(ctx context.Context, c *client.Client, name string) error {
 }
 
 // patient reports whether the job has reached Kafka before. On a first start a wrong address is likelier than an outage.
-func patient(env connector.Env) bool { return env.State.Checkpoint > 0 && !env.DryRun }
+func patient(env connector.Env) bool {
+	return (env.State.Checkpoint > 0 || env.Shard != nil) && !env.DryRun
+}

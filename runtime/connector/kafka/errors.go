@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 )
 
@@ -57,6 +58,14 @@ func errCannotRead(what string, err error) error {
 		return fmt.Errorf("not authorized to read %s; grant the job's user Read and Describe on the topic: %w", what, err)
 	}
 	return fmt.Errorf("cannot read %s: %w", what, err)
+}
+
+// fencedIn marks an error that, in a shard, is what its next holder's work looks like.
+func fencedIn(env connector.Env, err error) error {
+	if env.Shard == nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w", connector.ErrFenced, err)
 }
 
 // explainUnreachable adds advice to a failure to connect, as opposed to a broker's refusal of a request.

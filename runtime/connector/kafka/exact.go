@@ -5,9 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
@@ -16,32 +14,22 @@ import (
 const (
 	idPrefix    = "streamgen-"
 	ownerPrefix = markPrefix + "1 owner="
-
-	// firstTimeout is how long a dead job's transaction holds up the topic's readers.
-	firstTimeout = time.Minute
-	// maxTimeout is the most that brokers allow by default.
-	maxTimeout = 15 * time.Minute
 )
 
 // An exactSink writes each checkpoint's rows in one transaction. That also commits the checkpoint's number,
 // as an offset in a group of the sink's own, so the group always tells what has gone out.
 type exactSink struct {
-	*sink
-	id      string // of the transactions and of the ledger
-	ledger  *client.Group
+	transactor
 	owner   string // the offset's metadata; Kafka fences for a timeout as for a rival, and this tells them apart
 	former  string // the owner before, which the ledger shows until the claim has landed
 	claimed bool   // the ledger has named this owner
 	written uint64 // the last checkpoint that went out
-	timeout time.Duration
-	begun   bool // a transaction may be open
 }
 
 func openExact(ctx context.Context, s *sink) (connector.Writer, error) {
 	state := s.env.State
 	id := idPrefix + s.env.Job + "-" + cmp.Or(s.env.FirstName, s.env.Name) + "-" + cmp.Or(state.ID, rand.Text())
-	s.producer = s.client.Producer(id)
-	e := &exactSink{sink: s, id: id, ledger: s.client.Group(id), owner: ownerPrefix + rand.Text(), timeout: firstTimeout}
+	e := &exactSink{transactor: newTransactor(s, id), owner: ownerPrefix + rand.Text()}
 	steps := []func(context.Context) error{e.look, e.takeOver}
 	if s.env.DryRun {
 		steps[1] = s.producer.Reach
@@ -51,7 +39,7 @@ func openExact(ctx context.Context, s *sink) (connector.Writer, error) {
 			return nil, errCannotWrite("topic "+s.topic, err)
 		}
 		if e.written > state.Checkpoint && !s.env.DryRun {
-			return nil, e.errOlderState()
+			return nil, fencedIn(s.env.Env, e.errOlderState())
 		}
 	}
 	if e.written > state.Checkpoint {
@@ -72,26 +60,18 @@ func (e *exactSink) readLedger(ctx context.Context, stable bool) error {
 	if owner := heads[0].Metadata; !e.claimed {
 		e.former = owner
 	} else if strings.HasPrefix(owner, markPrefix) && owner != e.owner && owner != e.former {
-		return client.Final(fmt.Errorf("a second copy of the job, with a copy of this state, has taken over writing topic %s, so this one stops; run only one", e.topic))
+		return client.Final(fencedIn(e.env.Env, fmt.Errorf("a second copy of the job, with a copy of this state, has taken over writing topic %s, so this one stops; run only one", e.topic)))
 	}
 	e.written = max(e.written, uint64(max(heads[0].Offset, 0)))
 	return nil
 }
 
-// settle starts an epoch, which ends any transaction in doubt, and reads what became of it.
-func (e *exactSink) settle(ctx context.Context) error {
-	if err := e.renew(ctx); err != nil {
-		return err
-	}
-	return e.readLedger(ctx, true)
-}
-
 // takeOver fences the sink's predecessor, and tells it so.
 func (e *exactSink) takeOver(ctx context.Context) error {
-	if err := e.settle(ctx); err != nil || e.written > e.env.State.Checkpoint {
+	if err := e.settle(ctx, e.readLedger); err != nil || e.written > e.env.State.Checkpoint {
 		return err
 	}
-	err := e.commit(ctx, e.written, nil)
+	err := e.commit(ctx, e.written)
 	e.claimed = err == nil
 	return err
 }
@@ -100,68 +80,36 @@ func (e *exactSink) Write(ctx context.Context, checkpoint uint64, rows connector
 	if e.env.State.ID == "" { // nothing comes twice, whatever the numbers
 		checkpoint = e.written + 1
 	}
-	timeouts := 0
-	return e.write(ctx, func() error {
-		if !e.ready {
-			if err := e.look(ctx); err != nil { // before fencing a rival in turn
-				return err
-			}
-			if err := e.settle(ctx); err != nil {
-				return err
-			}
-		}
+	return e.persevere(ctx, e.readLedger, func() error {
 		if checkpoint <= e.written {
 			return nil
 		}
-		began := time.Now()
-		err := e.transact(ctx, checkpoint, rows)
-		if client.Expired(err) && time.Since(began) > e.timeout {
-			if timeouts++; timeouts > 1 { // once may be an outage, but these rows need longer
-				e.timeout = min(2*e.timeout, maxTimeout)
-			}
-		}
-		return err
+		return e.transact(ctx, checkpoint, rows)
 	})
 }
 
 func (e *exactSink) transact(ctx context.Context, checkpoint uint64, rows connector.Rows) error {
 	e.load(ctx, rows)
-	partitions := e.outbox.loaded()
-	if len(partitions) == 0 {
+	if len(e.outbox.loaded()) == 0 {
 		return e.setAside()
 	}
-	e.begun = true
-	if err := e.producer.Add(ctx, e.topic, partitions); err != nil {
-		return err
-	}
-	if err := e.deliver(ctx); err != nil {
-		return err
-	}
-	used := slices.DeleteFunc(slices.Clone(e.outbox.described.Partitions), func(p client.Partition) bool {
-		_, found := slices.BinarySearch(partitions, p.Number)
-		return !found
-	})
-	return e.commit(ctx, checkpoint, used)
+	return e.commit(ctx, checkpoint)
 }
 
-func (e *exactSink) commit(ctx context.Context, checkpoint uint64, used []client.Partition) error {
-	if err := e.producer.Record(ctx, e.ledger, client.Commit{Topic: e.topic, Offset: int64(checkpoint), Metadata: e.owner}); err != nil {
-		return err
+// commit sends what the outbox holds.
+func (e *exactSink) commit(ctx context.Context, checkpoint uint64) error {
+	err := e.transactor.commit(ctx, checkpoint, e.owner)
+	if err == nil {
+		e.written = checkpoint
 	}
-	if err := e.producer.End(ctx, true); err != nil {
-		return err
-	}
-	e.written, e.begun = checkpoint, false
-	return e.confirmEnd(ctx, used)
+	return err
 }
 
 // Close tidies up if it can. Otherwise the transaction times out, and the group expires.
 func (e *exactSink) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), parting)
 	defer cancel()
-	if e.begun {
-		_ = e.producer.End(ctx, false)
-	}
+	e.abort(ctx)
 	if e.env.State.ID == "" && e.claimed {
 		_ = client.Retry(ctx, func() error { return e.readLedger(ctx, true) }) // a commit that is still landing would bring the group back
 		_ = e.ledger.Delete(ctx)

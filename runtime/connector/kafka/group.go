@@ -67,6 +67,9 @@ func newGroup(c *client.Client, name string, topics []string, env connector.Env)
 	return &group{offsets: c.Group(name), name: name, topics: topics, env: env, own: own}
 }
 
+// marking reports whether this source writes the marks. In a cluster that falls to the shard that reads the first partitions.
+func (g *group) marking() bool { return g.env.Shard == nil || g.env.Shard.Number == 0 }
+
 // read returns the group's marks. What other programs have committed is not among them.
 func (g *group) read(ctx context.Context) ([]mark, error) {
 	heads, err := g.offsets.Heads(ctx, g.topics, false)
@@ -86,7 +89,7 @@ func (g *group) read(ctx context.Context) ([]mark, error) {
 	return marks, nil
 }
 
-// write commits offsets, by topic and partition, and a fresh mark on each topic.
+// write commits offsets, by topic and partition, and if marking a fresh mark on each topic.
 func (g *group) write(ctx context.Context, offsets map[string]map[int32]int64, beat int64) error {
 	g.own.beat = beat
 	var commits []client.Commit
@@ -95,14 +98,34 @@ func (g *group) write(ctx context.Context, offsets map[string]map[int32]int64, b
 		if offset, ok := offsets[head.Topic][0]; ok {
 			head.Offset = offset
 		}
-		commits = append(commits, head)
+		if g.marking() {
+			commits = append(commits, head)
+		}
 		for number, offset := range offsets[head.Topic] {
 			if number != 0 {
 				commits = append(commits, client.Commit{Topic: head.Topic, Partition: number, Offset: offset})
 			}
 		}
 	}
+	if len(commits) == 0 {
+		return nil
+	}
 	return g.explain(g.offsets.Commit(ctx, commits))
+}
+
+// checkRivals fails if another run has marked the group, and has the better right to it.
+func (g *group) checkRivals(ctx context.Context) error {
+	marks, err := g.read(ctx)
+	for _, m := range marks {
+		switch {
+		case m.holder == g.own.holder:
+		case g.env.Shard != nil && m.state == g.own.state && m.checkpoint >= g.own.checkpoint:
+			return fmt.Errorf("%w: the job has gone on without this cluster, as consumer group %s shows", connector.ErrFenced, g.name)
+		case m.beat != stopped && m.precedes(g.own):
+			return g.errSecondCopy()
+		}
+	}
+	return err
 }
 
 // inspect refuses state that does not fit the group, and a second copy of a running job. It changes nothing.

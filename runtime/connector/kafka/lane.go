@@ -160,7 +160,7 @@ func (l *lane) fetchOnce() time.Duration {
 	})
 	clear(parts)
 	if bytes < smallAnswer {
-		return max(l.fetch.Throttle, linger)
+		return max(l.fetch.Throttle, s.linger)
 	}
 	return l.fetch.Throttle
 }

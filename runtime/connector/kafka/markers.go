@@ -32,7 +32,7 @@ type remnant struct {
 func (r remnant) exists() bool { return r.ledger || len(r.partitions) > 0 }
 
 // renew starts an epoch in which nothing is open.
-func (e *exactSink) renew(ctx context.Context) error {
+func (e *transactor) renew(ctx context.Context) error {
 	e.begun = false // whatever is open from here on is not for Close to abort
 	e.outbox.describe(ctx, e.client)
 	last, err := e.completeCommit(ctx)
@@ -58,7 +58,7 @@ func (e *exactSink) renew(ctx context.Context) error {
 
 // completeCommit sees to it that the latest transaction, if it has committed, has done so everywhere.
 // It returns that transaction if there was nothing to do.
-func (e *exactSink) completeCommit(ctx context.Context) (client.Transaction, error) {
+func (e *transactor) completeCommit(ctx context.Context) (client.Transaction, error) {
 	last, err := e.producer.Latest(ctx)
 	if err != nil || last.State != client.Committed && !mending(last) {
 		return last, err
@@ -81,7 +81,7 @@ func (e *exactSink) completeCommit(ctx context.Context) (client.Transaction, err
 	return client.Transaction{}, e.mend(ctx, left, true)
 }
 
-func (e *exactSink) beginMending(ctx context.Context) (err error) {
+func (e *transactor) beginMending(ctx context.Context) (err error) {
 	for _, timeout := range mendingTimeouts {
 		if err = e.producer.Init(ctx, timeout); !errors.Is(err, client.ErrTimeoutTooLong) {
 			break
@@ -91,7 +91,7 @@ func (e *exactSink) beginMending(ctx context.Context) (err error) {
 }
 
 // mend ends a remnant with an empty transaction.
-func (e *exactSink) mend(ctx context.Context, left remnant, commit bool) error {
+func (e *transactor) mend(ctx context.Context, left remnant, commit bool) error {
 	e.env.Log.Warn("Kafka has left a finished transaction open; ending it again", "topic", e.topic, "partitions", left.partitions, "group", left.ledger, "commit", commit)
 	if len(left.partitions) > 0 {
 		if err := e.producer.Add(ctx, e.topic, left.partitions); err != nil {
@@ -108,7 +108,7 @@ func (e *exactSink) mend(ctx context.Context, left remnant, commit bool) error {
 }
 
 // confirmEnd waits for the coordinator to finish the transaction, and fails if that is still open in the partitions or the ledger.
-func (e *exactSink) confirmEnd(ctx context.Context, partitions []client.Partition) error {
+func (e *transactor) confirmEnd(ctx context.Context, partitions []client.Partition) error {
 	if last, err := e.producer.Latest(ctx); err != nil || last.State == client.Unknown { // a broker too old to say skips no markers
 		return err
 	}
@@ -119,7 +119,7 @@ func (e *exactSink) confirmEnd(ctx context.Context, partitions []client.Partitio
 	return err
 }
 
-func (e *exactSink) findRemnant(ctx context.Context, producerID int64, partitions []client.Partition) (left remnant, err error) {
+func (e *transactor) findRemnant(ctx context.Context, producerID int64, partitions []client.Partition) (left remnant, err error) {
 	if left.partitions, err = e.client.OpenOn(ctx, producerID, partitions); err != nil {
 		return left, err
 	}
@@ -130,7 +130,7 @@ func (e *exactSink) findRemnant(ctx context.Context, producerID int64, partition
 	return left, err
 }
 
-func (e *exactSink) errHanging(producerID int64, left remnant) error {
+func (e *transactor) errHanging(producerID int64, left remnant) error {
 	where := fmt.Sprintf("partitions %v of topic %s", left.partitions, e.topic)
 	if len(left.partitions) == 0 {
 		where = "group " + e.id + ", which is in topic __consumer_offsets"
@@ -139,7 +139,7 @@ func (e *exactSink) errHanging(producerID int64, left remnant) error {
 		"If that lasts, end it with kafka-transactions.sh find-hanging and abort, and check topic %s for missing or doubled rows of one checkpoint.", producerID, where, e.topic)
 }
 
-func (e *exactSink) errTorn() error {
+func (e *transactor) errTorn() error {
 	return fmt.Errorf("a transaction that Kafka had committed only in part was aborted while the job was away, so topic %s may lack or repeat rows of one checkpoint.\n"+ //nolint:staticcheck // sentences for the user
 		"Check its newest rows. To go on as it is, run kafka-transactions.sh forceTerminateTransaction --transactionalId %s and start the job again.", e.topic, e.id)
 }

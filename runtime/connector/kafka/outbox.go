@@ -89,12 +89,17 @@ func (o *outbox) restart() {
 	o.topicID, o.queues, o.numbers = o.described.ID, nil, nil
 }
 
-// load replaces what the outbox holds. Keyed rows are partitioned as the Java client would.
-func (o *outbox) load(rows connector.Rows) {
+// prepare leaves an empty queue for each partition.
+func (o *outbox) prepare() {
 	for number := len(o.queues); number < len(o.described.Partitions); number++ {
 		o.queues, o.numbers = append(o.queues, &queue{number: int32(number), batchBytes: maxBatchBytes}), append(o.numbers, number)
 	}
 	o.empty()
+}
+
+// load replaces what the outbox holds. Keyed rows are partitioned as the Java client would.
+func (o *outbox) load(rows connector.Rows) {
+	o.prepare()
 	index := 0
 	for row := range rows.All() {
 		e := entry{index: index}

@@ -38,14 +38,18 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 	if err != nil {
 		return nil, err
 	}
-	s := &sink{client: c, env: env, topic: settings.Kafka.Topic, kept: map[int]bool{}}
-	s.retries = retryLog{log: env.Log.With("topic", s.topic), message: "cannot write to Kafka; retrying"}
-	opened, err := s.open(ctx, settings.Kafka.Delivery)
+	opened, err := newSink(c, env, settings.Kafka.Topic).open(ctx, settings.Kafka.Delivery)
 	if err != nil {
 		c.Close()
 		return nil, err
 	}
 	return opened, nil
+}
+
+func newSink(c *client.Client, env connector.SinkEnv, topic string) *sink {
+	s := &sink{client: c, env: env, topic: topic, kept: map[int]bool{}}
+	s.retries = retryLog{log: env.Log.With("topic", topic), message: "cannot write to Kafka; retrying"}
+	return s
 }
 
 func (s *sink) open(ctx context.Context, delivery string) (connector.Writer, error) {

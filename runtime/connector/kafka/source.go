@@ -35,6 +35,7 @@ type source struct {
 	start  config.Start
 	atlas  *atlas
 	pool   bufferPool
+	linger time.Duration
 
 	groupName string
 
@@ -55,7 +56,8 @@ type source struct {
 
 // OpenSource connects to the brokers and finds the topics. With a State, the source is a Committer.
 func OpenSource(ctx context.Context, settings *config.Source, env connector.Env) (connector.Source, error) {
-	s := &source{env: env, reroute: wake.New(), brokers: map[string]*broker{}, groupName: cmp.Or(settings.Kafka.Group, env.Job)}
+	s := newSource(env)
+	s.groupName = cmp.Or(settings.Kafka.Group, env.Job)
 	if s.env.Log == nil {
 		s.env.Log = slog.Default()
 	}
@@ -76,8 +78,7 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 		s.client.Close()
 		return nil, err
 	}
-	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	s.running.Go(s.route)
+	s.run(ctx)
 	s.running.Go(s.expire)
 	if !env.Bounded {
 		s.running.Go(s.sound)
@@ -87,6 +88,16 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 		return s, nil
 	}
 	return publish(s, g), nil
+}
+
+func newSource(env connector.Env) *source {
+	return &source{env: env, linger: linger, reroute: wake.New(), brokers: map[string]*broker{}}
+}
+
+// run starts what reading needs, until stop.
+func (s *source) run(ctx context.Context) {
+	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.running.Go(s.route)
 }
 
 // survey finds the topics and, if the source is bounded, where they end. It returns the group, if it has claimed one.
@@ -106,6 +117,9 @@ func (s *source) survey(ctx context.Context, settings *config.KafkaSource) (g *g
 	g = newGroup(s.client, s.groupName, s.names, s.env)
 	if err := g.inspect(ctx); err != nil || s.env.DryRun {
 		return nil, err
+	}
+	if !g.marking() {
+		return g, nil
 	}
 	return g, g.claim(ctx)
 }
@@ -194,11 +208,15 @@ func (s *source) halt(err error) {
 	s.update(readers, func(_ int, r *reader) { r.err = err })
 }
 
-func (s *source) Close() error {
+func (s *source) stop() {
 	s.mu.Lock()
 	s.cancel()
 	s.mu.Unlock()
 	s.running.Wait()
+}
+
+func (s *source) Close() error {
+	s.stop()
 	s.client.Close()
 	return nil
 }

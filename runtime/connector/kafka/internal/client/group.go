@@ -77,11 +77,13 @@ func (g *Group) Commit(ctx context.Context, commits []Commit) error {
 	})
 }
 
-// Delete removes the group.
+// Delete removes the group, if there is one.
 func (g *Group) Delete(ctx context.Context) error {
 	return ask(ctx, &g.coordinator, &kmsg.DeleteGroupsRequest{Groups: []string{g.key}}, func(resp *kmsg.DeleteGroupsResponse) (code int16) {
 		for _, group := range resp.Groups {
-			code = cmp.Or(code, group.ErrorCode)
+			if group.ErrorCode != int16(kafkago.GroupIdNotFound) {
+				code = cmp.Or(code, group.ErrorCode)
+			}
 		}
 		return code
 	})
