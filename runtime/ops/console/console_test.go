@@ -109,3 +109,17 @@ func TestLimit(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestDescribeCluster(t *testing.T) {
+	text := Describe(status.Report{
+		Cluster: &status.Cluster{ID: "c1", Instance: "a", Instances: 2, Shards: 4, Owned: []status.Shard{
+			{Number: 1, Epoch: 7, Phase: status.Running, Checkpoint: 9, FirstGroup: 32, LastGroup: 63, Partitions: []string{"t/1", "t/5"}},
+		}},
+		Sources: []status.Source{{Node: status.Node{Name: "orders"}, Elsewhere: &status.Elsewhere{Shard: 3, Watermark: time.Unix(60, 0)}}},
+	})
+	for _, want := range []string{"instance a, one of 2 in cluster c1, owns 1 of 4 shards", "1 running 7 9 32-63 t/1, t/5", "orders in shard 3 elsewhere - - 1970-01-01T00:01:00Z"} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}

@@ -2,8 +2,10 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -38,6 +40,9 @@ func Describe(r status.Report) string {
 		line(fmt.Sprintf("%s (%s): %s", f.Level, f.Code, f.Text))
 		line("  " + f.Advice)
 	}
+	if r.Cluster != nil {
+		describeCluster(r.Cluster, line)
+	}
 	if len(r.Sources) > 0 {
 		describeGraph(r, line)
 		describePartitions(r, line)
@@ -52,6 +57,18 @@ func Describe(r status.Report) string {
 	}
 	_ = table.Flush()
 	return b.String()
+}
+
+func describeCluster(c *status.Cluster, line func(...string)) {
+	line()
+	line(fmt.Sprintf("instance %s, one of %d in cluster %s, owns %d of %d shards", c.Instance, c.Instances, c.ID, len(c.Owned), c.Shards))
+	if len(c.Owned) > 0 {
+		line("SHARD", "PHASE", "EPOCH", "CHECKPOINT", "KEY GROUPS", "PARTITIONS")
+	}
+	for _, s := range c.Owned {
+		line(strconv.Itoa(s.Number), string(s.Phase), strconv.FormatUint(s.Epoch, 10), strconv.FormatUint(s.Checkpoint, 10),
+			fmt.Sprintf("%d-%d", s.FirstGroup, s.LastGroup), cmp.Or(strings.Join(s.Partitions, ", "), "-"))
+	}
 }
 
 func describeGraph(r status.Report, line func(...string)) {
@@ -90,19 +107,26 @@ func describePartitions(r status.Report, line func(...string)) {
 			return a.Watermark.Compare(b.Watermark)
 		})
 		for _, p := range lowest[:min(len(lowest), listedPartitions)] {
-			lag, watermark := "-", "-"
+			lag := "-"
 			if p.Lag >= 0 {
 				lag = status.Number(p.Lag)
 			}
-			if !p.Watermark.IsZero() {
-				watermark = p.Watermark.UTC().Format(time.RFC3339)
-			}
-			line(p.Name, string(p.State), status.Number(p.Offset), lag, watermark)
+			line(p.Name, string(p.State), status.Number(p.Offset), lag, instant(p.Watermark))
 		}
 		if more := len(lowest) - listedPartitions; more > 0 {
 			line(fmt.Sprintf("and %d more of %s", more, s.Name), "", "", "", "")
 		}
+		if e := s.Elsewhere; e != nil {
+			line(fmt.Sprintf("%s in shard %d", s.Name, e.Shard), "elsewhere", "-", "-", instant(e.Watermark))
+		}
 	}
+}
+
+func instant(t time.Time) string {
+	if t.IsZero() {
+		return "-"
+	}
+	return t.UTC().Format(time.RFC3339)
 }
 
 // plain keeps a name or a server's message from steering the terminal.

@@ -97,6 +97,23 @@ var families = []family{
 		func(c status.Checkpoint) reading { return number(c.Pause) }),
 	lastCheckpoint.gauge("last_checkpoint_size_bytes", "Bytes that it stored.",
 		func(c status.Checkpoint) reading { return number(c.Bytes) }),
+
+	cluster.gauge("cluster_instances", "Instances in the cluster.",
+		func(c *status.Cluster) reading { return number(c.Instances) }),
+	cluster.gauge("cluster_shards", "Shards of the whole job.",
+		func(c *status.Cluster) reading { return number(c.Shards) }),
+	cluster.gauge("cluster_owned_shards", "Shards that this instance owns. 0 on a standby.",
+		func(c *status.Cluster) reading { return number(len(c.Owned)) }),
+	shards.gauge("shard_running", "1 if the shard runs, and 0 while it starts or stops.",
+		func(s status.Shard) reading { return flag(s.Phase == status.Running) }),
+	shards.gauge("shard_epoch", "Rises each time that the shard is taken.",
+		func(s status.Shard) reading { return number(float64(s.Epoch)) }),
+	shards.gauge("shard_checkpoint", "The number of the shard's last checkpoint.",
+		func(s status.Shard) reading { return number(float64(s.Checkpoint)) }),
+	elsewhere.gauge("source_elsewhere_watermark_timestamp_seconds", "The watermark of another instance's shard, while that holds the source's lowest.",
+		func(e *status.Elsewhere) reading { return timestamp(e.Watermark) }),
+	elsewhere.gauge("source_elsewhere_heard_timestamp_seconds", "When that shard was last heard from.",
+		func(e *status.Elsewhere) reading { return timestamp(e.Heard) }),
 }
 
 func lag(s status.Source) (total reading) {

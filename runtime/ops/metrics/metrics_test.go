@@ -28,11 +28,13 @@ func full() status.Report {
 	at := func(seconds int64) time.Time { return time.Unix(seconds, 0) }
 	samples := []status.Sample{{Text: private, Reason: private, Where: private}}
 	return status.Report{
-		Job: "shop", Phase: status.Running, Started: at(100), At: at(1000), Summary: private,
+		Job: "shop", Phase: status.Running, Started: at(100), At: at(1000), Summary: private, MemoryBytes: 61, SpilledBytes: 62,
+		Cluster: &status.Cluster{Instances: 2, Shards: 8, Owned: []status.Shard{{Number: 5, Epoch: 63, Phase: status.Running, Checkpoint: 64}}},
 		Sources: []status.Source{{
 			Node:      status.Node{Name: "orders", Rows: 11, Busy: 12, Blocked: 13},
 			Watermark: time.UnixMilli(-1500), Bytes: 14, Invalid: 15, Blank: 16, Skew: new(status.Seconds(-17)), InvalidSamples: samples,
-			Topics: []status.Topic{{Name: "t", Replicas: 3, Retention: 3600}},
+			Elsewhere: &status.Elsewhere{Shard: 6, Watermark: at(800), Heard: at(999)},
+			Topics:    []status.Topic{{Name: "t", Replicas: 3, Retention: 3600}},
 			Partitions: []status.Partition{
 				{Topic: "t", Number: 0, State: status.Reading, Lag: 20, Behind: 30, Watermark: at(900)},
 				{Topic: "t", Number: 1, State: status.Reading, Lag: 5, Behind: 7},
@@ -108,7 +110,7 @@ func TestUnknownValuesHaveNoSeries(t *testing.T) {
 		Sources: []status.Source{{Partitions: []status.Partition{{Topic: "t", Lag: -1}}, Topics: []status.Topic{{Name: "t"}}}},
 		Steps:   []status.Step{{}}, Sinks: []status.Sink{{}},
 	})), "\n")
-	if found := regexp.MustCompile(`.*(timestamp|lag_records|skew|topic_|latency|checkpoint).*`).FindAllString(text, -1); found != nil {
+	if found := regexp.MustCompile(`.*(timestamp|lag_records|skew|topic_|latency|checkpoint|cluster|shard).*`).FindAllString(text, -1); found != nil {
 		t.Errorf("got %q", found)
 	}
 }

@@ -141,3 +141,25 @@ var findings = scope[int]{[]string{"code", "level"}, func(r *status.Report, visi
 		visit(count, labels[:]...)
 	}
 }}
+
+var cluster = scope[*status.Cluster]{nil, func(r *status.Report, visit func(*status.Cluster, ...string)) {
+	if r.Cluster != nil {
+		visit(r.Cluster)
+	}
+}}
+
+var shards = scope[status.Shard]{[]string{"shard"}, func(r *status.Report, visit func(status.Shard, ...string)) {
+	if r.Cluster != nil {
+		for _, s := range r.Cluster.Owned {
+			visit(s, strconv.Itoa(s.Number))
+		}
+	}
+}}
+
+var elsewhere = scope[*status.Elsewhere]{[]string{"source", "shard"}, func(r *status.Report, visit func(*status.Elsewhere, ...string)) {
+	for _, s := range r.Sources {
+		if s.Elsewhere != nil {
+			visit(s.Elsewhere, s.Name, strconv.Itoa(s.Elsewhere.Shard))
+		}
+	}
+}}

@@ -94,7 +94,7 @@ func (d *diagnosis) checkWorkers() {
 	for _, s := range d.Sources {
 		partitions, live = partitions+len(s.Partitions), live || len(s.Topics) > 0
 	}
-	if live && partitions < len(d.Workers) {
+	if live && d.Cluster == nil && partitions < len(d.Workers) {
 		d.add(status.Note, "spare-workers", "", fmt.Sprintf("There are %d workers for %s, so only %d can decode; the others hold state.", len(d.Workers), count(int64(partitions), "partition"), partitions),
 			"If reading is the bottleneck, add partitions. Otherwise nothing needs doing.")
 	}
@@ -120,6 +120,9 @@ func (d *diagnosis) checkBottleneck() {
 	level, advice := status.Note, "Raise parallelism, on more cores. /debug/pprof/profile shows where the time goes."
 	if !d.Bounded && d.lagGrowth > 0 {
 		level = status.Warning
+	}
+	if d.Cluster != nil {
+		advice = "Add instances, up to one for each shard, or give this one more cores. /debug/pprof/profile shows where the time goes."
 	}
 	if slices.Min(d.workerLoads) < 0.5 {
 		advice = "One worker has far more to do than another: look for a busy key or partition."
@@ -230,7 +233,7 @@ func (d *diagnosis) checkTopics(s *status.Source) {
 // checkSilence reports a row that would have been made but for a partition with nothing to read.
 func (d *diagnosis) checkSilence(s *status.Step) {
 	h := d.holdOn(s)
-	if s.Next.IsZero() || d.Batch || h.partition == nil || h.source.Proctime || !h.overtaken {
+	if s.Next.IsZero() || d.Batch || h.partition == nil || h.abroad != nil || h.source.Proctime || !h.overtaken {
 		return
 	}
 	switch p := h.partition; {

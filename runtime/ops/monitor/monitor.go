@@ -20,6 +20,7 @@ type Monitor struct {
 	latest  atomic.Pointer[status.Report]
 	past    []tally // oldest first
 	history []status.Point
+	totals  totals
 	alerts  *alerts
 }
 
@@ -39,6 +40,9 @@ func (m *Monitor) Report() status.Report { return *m.latest.Load() }
 
 // Observe completes the facts, which it keeps, and makes them the latest report.
 func (m *Monitor) Observe(r status.Report) {
+	if r.Cluster != nil {
+		m.totals.carry(&r)
+	}
 	trend := m.measure(&r)
 	d := diagnosis{Report: &r, trend: trend, skewLimit: m.alerts.settings.Skew}
 	r.Findings = d.findings()
@@ -118,19 +122,18 @@ func (m *Monitor) measure(r *status.Report) (t trend) {
 	for i, n := range nodes {
 		change, sharers, counted := now.nodes[i].minus(before.nodes[i]), float64(len(r.Workers)), seconds
 		if i >= len(nodes)-len(r.Sinks) {
-			sharers = 1
+			if r.Cluster == nil { // or else each shard has a writer, as it has a worker
+				sharers = 1
+			}
 		} else if between := now.observed.Sub(before.observed).Seconds(); between > 0 && math.Abs(between-seconds) < 1 {
 			counted = between // these rows are counted only then, unless a slow sink keeps the workers from being looked at
 		}
 		n.Rate, n.Load = float64(change.rows)/counted, share(change.busy, seconds*sharers)
 		n.Pressure, t.recent[n] = grade(share(change.blocked, seconds)), now.nodes[i].minus(recent.nodes[i])
 	}
-	for i, busy := range now.workers {
-		t.workerLoads = append(t.workerLoads, share(busy-before.workers[i], seconds))
-	}
-	t.overdue = map[string]bool{}
+	t.workerLoads, t.overdue = now.loads(before, seconds), map[string]bool{}
 	for i, arrived := range before.arrived {
-		t.overdue[r.Steps[i].Name] = r.Steps[i].Worked < arrived && seconds >= rateSpan.Seconds()
+		t.overdue[r.Steps[i].Name] = r.Steps[i].Worked < arrived && r.Steps[i].Backlog > 0 && seconds >= rateSpan.Seconds()
 	}
 	m.record(r, now)
 	return t
@@ -143,6 +146,14 @@ func (m *Monitor) since(now tally, span time.Duration) (tally, float64) {
 		i--
 	}
 	return m.past[i], max(now.at.Sub(m.past[i].at).Seconds(), 0.001)
+}
+
+// loads leaves out the workers that have come since, with their shards.
+func (t tally) loads(before tally, seconds float64) (loads []float64) {
+	for i := range min(len(t.workers), len(before.workers)) {
+		loads = append(loads, share(t.workers[i]-before.workers[i], seconds))
+	}
+	return loads
 }
 
 func (c counters) minus(o counters) counters {
@@ -177,8 +188,9 @@ func (m *Monitor) record(r *status.Report, now tally) {
 			p.Rows += rows
 		}
 	}
-	for i, busy := range now.workers {
-		p.Load += share(busy-before.workers[i], seconds) / float64(len(now.workers))
+	loads := now.loads(before, seconds)
+	for _, load := range loads {
+		p.Load += load / float64(len(loads))
 	}
 	for _, s := range r.Sources {
 		if age := status.Of(r.At.Sub(s.Watermark)); !s.Watermark.IsZero() && (p.WatermarkAge == nil || age > *p.WatermarkAge) {

@@ -13,9 +13,10 @@ type hold struct {
 	step      *status.Step
 	source    *status.Source
 	partition *status.Partition
-	needs     time.Time // the watermark
-	others    int       // partitions that are below that too
-	overtaken bool      // some partition is past it
+	needs     time.Time      // the watermark
+	others    int            // partitions that are below that too
+	overtaken bool           // some partition is past it
+	abroad    *status.Source // whose watermark another instance holds below that
 }
 
 // sourcesOf returns the sources that feed a node, however far upstream.
@@ -37,6 +38,10 @@ func (d *diagnosis) sourcesOf(n *status.Node) (sources []*status.Source) {
 func (d *diagnosis) holdOn(step *status.Step) hold {
 	h := hold{step: step, needs: step.Next.Add(step.Delay.Duration())}
 	for _, s := range d.sourcesOf(&step.Node) {
+		if e := s.Elsewhere; e != nil && !s.Table && !s.Proctime && e.Watermark.Before(h.needs) &&
+			(h.abroad == nil || e.Watermark.Before(h.abroad.Elsewhere.Watermark)) {
+			h.abroad = s
+		}
 		for i := range s.Partitions {
 			switch p := &s.Partitions[i]; {
 			case s.Table:
@@ -50,6 +55,9 @@ func (d *diagnosis) holdOn(step *status.Step) hold {
 				}
 			}
 		}
+	}
+	if p := h.partition; p != nil && h.abroad != nil && holdsLonger(p, &status.Partition{Watermark: h.abroad.Elsewhere.Watermark}) {
+		h.abroad = nil
 	}
 	return h
 }
@@ -74,6 +82,10 @@ func (d *diagnosis) summary() string {
 		return d.Findings[obstacle].Text
 	case d.Phase == status.Stopping:
 		return "The job is taking its last checkpoint and writing its last rows."
+	case d.Cluster != nil && len(d.Cluster.Owned) == 0:
+		return "This instance owns none of the " + count(int64(d.Cluster.Shards), "shard") + ", and stands by to take over."
+	case d.Cluster != nil && len(d.Sources) == 0:
+		return "This instance is restoring the state of its shards."
 	case table >= 0:
 		return describeLoading(&d.Sources[table])
 	}
@@ -121,6 +133,8 @@ func (d *diagnosis) explain(h hold) string {
 	switch {
 	case d.Batch:
 		return subject + " waits for the end of the input, as all do with --batch."
+	case h.abroad != nil:
+		return subject + " waits for " + d.describeElsewhere(h.abroad) + "."
 	case h.partition == nil:
 		return subject + " is due, and waits only for the job to work through what it has read."
 	case h.source.Proctime:
@@ -131,6 +145,23 @@ func (d *diagnosis) explain(h hold) string {
 		who += fmt.Sprintf(" (and %d more)", h.others)
 	}
 	return subject + " waits for " + who + d.cause(h) + "."
+}
+
+func (d *diagnosis) describeElsewhere(s *status.Source) string {
+	e := s.Elsewhere
+	text := fmt.Sprintf("shard %d, on another instance, ", e.Shard)
+	if e.Watermark.IsZero() {
+		text += "which has no watermark of " + s.Name + " yet"
+	} else {
+		text += "whose watermark of " + s.Name + " is at " + d.when(e.Watermark)
+	}
+	switch {
+	case e.Heard.IsZero():
+		return text + "; it has not been heard from"
+	case d.At.Sub(e.Heard) >= patience:
+		return text + "; it was last heard from " + d.ago(e.Heard) + " ago"
+	}
+	return text
 }
 
 // cause goes on from the name of the partition.

@@ -13,11 +13,32 @@ interface Report {
   sinks: Sink[];
   workers: unknown[];
   checkpoints: Checkpoints;
+  memoryBytes: number;
+  spilledBytes: number;
+  cluster?: Cluster;
   summary: string;
   findings: Finding[];
   alerts: Alert[];
   history: Point[];
   redacted?: boolean;
+}
+
+interface Cluster {
+  id: string;
+  instance: string;
+  instances: number;
+  shards: number;
+  owned?: Shard[];
+}
+
+interface Shard {
+  number: number;
+  epoch: number;
+  phase: Report["phase"];
+  checkpoint: number;
+  firstGroup: number;
+  lastGroup: number;
+  partitions?: string[];
 }
 
 interface JobNode {
@@ -40,6 +61,7 @@ interface Source extends JobNode {
   partitions: Partition[];
   skew?: number;
   invalidSamples: Sample[];
+  elsewhere?: { shard: number; watermark?: string; heard?: string };
 }
 
 interface Partition {

@@ -2,7 +2,8 @@
 // the metrics and the alerts know.
 //
 // The engine fills in the facts, and package monitor what follows from watching them change.
-// Counts are since the process started. Durations are in seconds. A time that is unknown or infinite is left out.
+// Counts are since the process started, also as the shards of a cluster come and go.
+// Durations are in seconds. A time that is unknown or infinite is left out.
 package status
 
 import "time"

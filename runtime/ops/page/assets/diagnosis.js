@@ -7,7 +7,7 @@ import { badge, bar, card, faint, sign } from "./parts.js";
 const staleSeconds = 3;
 
 /** @type {Record<Report["phase"], [Tone, string]>} */
-const phases = { starting: ["note", "Starting"], running: ["good", "Running"], stopping: ["quiet", "Stopping"] };
+export const phases = { starting: ["note", "Starting"], running: ["good", "Running"], stopping: ["quiet", "Stopping"] };
 
 /** @param {Report | undefined} r @param {boolean} lost */
 export function masthead(r, lost) {

@@ -1,6 +1,7 @@
 // Puts the sections together, once a second.
 
 import { charts } from "./charts.js";
+import { cluster } from "./cluster.js";
 import { diagnosis, masthead, outage, progress } from "./diagnosis.js";
 import { h, patch } from "./dom.js";
 import { fetchReport } from "./feed.js";
@@ -20,6 +21,7 @@ let failure;
 /** @param {Report} r */
 const sections = (r) => [
   diagnosis(r),
+  r.cluster && cluster(r.cluster),
   r.sources.length > 0 && [
     r.bounded && progress(r),
     graph(r, page.clientWidth),

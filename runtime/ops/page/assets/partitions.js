@@ -21,7 +21,7 @@ const noticeableSeconds = 2; // shorter silences and leads come and go
 
 /** @param {Report} r @param {Source} source */
 export function partitions(r, source) {
-  const holders = holding(source);
+  const holders = source.elsewhere ? new Set() : holding(source);
   const rows = [...source.partitions];
   if (rows.length > rowsInSight) {
     /** @param {Partition} p */
@@ -36,6 +36,7 @@ export function partitions(r, source) {
     counted(source.rows, "event"),
     source.invalid > 0 && `${count(source.invalid)} invalid`,
     source.watermark && `watermark ${clock(source.watermark, r.at)}`,
+    source.elsewhere && `held at ${clock(source.elsewhere.watermark, r.at)} by shard ${source.elsewhere.shard}, on another instance`,
     source.bound >= 0 && !source.table && !source.proctime && `bound ${duration(source.bound)}`,
     source.skew !== undefined && Math.abs(source.skew) >= 1 && `skew ${duration(source.skew)}`,
   ];

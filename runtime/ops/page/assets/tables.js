@@ -11,8 +11,11 @@ const named = (node) => [h("strong", {}, node.name), " ", faint(node.kind)];
 const faults = (n) => (n > 0 ? badge("warning", count(n)) : faint("0"));
 
 /** @param {Report} r */
+const spilled = (r) => r.spilledBytes > 0 && badge("note", `${bytes(r.spilledBytes)} on disk`, `State beyond state.memory, which is ${bytes(r.memoryBytes)}`);
+
+/** @param {Report} r */
 export const steps = (r) =>
-  card("steps", "Steps", "", table(r.steps, [
+  card("steps", "Steps", spilled(r), table(r.steps, [
     ["Step", named],
     ["Watermark", (s) => clock(s.watermark, r.at), "number"],
     ["Next row at", (s) => clock(s.next, r.at), "number"],
