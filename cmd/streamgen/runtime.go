@@ -8,6 +8,7 @@ import (
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/disk"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/memory"
 	_ "github.com/streamgen/streamgen/runtime/checkpoint/remote"
+	_ "github.com/streamgen/streamgen/runtime/cluster"
 	_ "github.com/streamgen/streamgen/runtime/codec/avro"
 	_ "github.com/streamgen/streamgen/runtime/codec/binwire"
 	_ "github.com/streamgen/streamgen/runtime/codec/csvwire"

@@ -13,13 +13,17 @@
 // A pointer to a struct stays nil unless something in it is set. A new type of value needs a line in formats.
 package config
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Job is every run-time setting of a job.
 type Job struct {
 	Parallelism int                `config:"parallelism"` // 0 means one worker for each CPU
 	State       State              `config:"state"`
 	Checkpoint  Checkpoint         `config:"checkpoint"`
+	Cluster     Cluster            `config:"cluster"`
 	HTTP        string             `config:"http"`
 	HTTPToken   Secret             `config:"http_token" default:"${STREAMGEN_HTTP_TOKEN:-}"`
 	Alerts      Alerts             `config:"alerts"`
@@ -45,6 +49,11 @@ type Checkpoint struct {
 
 // urlMinPause is the default of min_pause where each checkpoint is an upload.
 const urlMinPause = time.Second
+
+// Cluster is for a run with --cluster.
+type Cluster struct {
+	Shards int `config:"shards,positive"` // 0 goes by the partitions
+}
 
 // Alerts says from when each alert fires. Off is the greatest value.
 type Alerts struct {
@@ -109,6 +118,21 @@ type Sink struct {
 	Go            *struct{}      `config:"go,connector"`
 	Batch         Batch          `config:"batch"`
 	OnError       string         `config:"on_error" default:"stop" oneof:"stop,skip"`
+}
+
+// Target returns the name of the topic, table, index or keys that the sink writes, if it has one.
+func (s *Sink) Target() string {
+	switch table := cmp.Or(s.MySQL, s.Postgres, s.ClickHouse); {
+	case table != nil:
+		return table.Table
+	case s.Kafka != nil:
+		return s.Kafka.Topic
+	case s.Redis != nil:
+		return s.Redis.Name
+	case s.Elasticsearch != nil:
+		return s.Elasticsearch.Index
+	}
+	return ""
 }
 
 // Batch says how many rows go to a store at a time.

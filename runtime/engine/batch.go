@@ -235,5 +235,7 @@ func (b *Batch) Lacks(what string) {
 	b.Reject(errors.New("the record has no " + what + ", which is required"))
 }
 
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
 // Text returns a record's bytes as a string that borrows them.
 func Text(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }

@@ -138,6 +138,9 @@ func (t *takeover) takeSteps() {
 		case from == "" || c.Fate == Refused:
 		case fits(from):
 			saved := t.old.Steps[from]
+			if saved.Layout != def.Layout && saved.Marks != nil {
+				saved.Formerly = append(saved.Formerly, saved.Layout)
+			}
 			saved.Layout = def.Layout
 			t.next.Steps[def.Name], t.next.surelyFits[def.Name] = saved, def.Basis != "" && id.Events == def.Events
 			if id.Events != "" && id.Events != def.Events {

@@ -25,6 +25,7 @@ type Snapshot struct {
 	rows      map[*sink]connector.Rows
 	closed    map[string]eventtime.Time // by sink
 	unsynced  []*sink
+	mailRead  *connector.Position
 	flushed   []<-chan struct{}
 }
 
@@ -64,7 +65,17 @@ func (r *Run) Snapshot() (*Snapshot, error) {
 	for _, w := range r.workers {
 		snap.deltas = append(snap.deltas, w.saver.last)
 	}
+	if r.mail != nil {
+		var err error
+		snap.closed = r.closedByAll(snap.closed)
+		if r.Shard.Letters, err = r.seal(); err != nil {
+			return nil, err
+		}
+	}
 	m := r.manifest()
+	if m.Mail != nil {
+		snap.mailRead = m.Mail.Position
+	}
 	r.resumeTimers()
 	snap.positions = map[string]map[string]connector.Position{}
 	for name, s := range m.Sources {
@@ -85,6 +96,7 @@ func (r *Run) resumeTimers() {
 		for _, p := range w.ports {
 			if p.stopped {
 				p.stopped = false
+				r.changed.Store(true)
 				p.Wake()
 			}
 		}
@@ -173,7 +185,9 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 		if err := snap.store(ctx); err != nil {
 			return fmt.Errorf("checkpoint %d: %w", snap.number, err)
 		}
-		r.ledger.stored(r.Clock.Now())
+		if r.ledger.stored(r.Clock.Now()); snap.mailRead != nil {
+			r.Shard.Post.Trim(*snap.mailRead)
+		}
 		if err := r.tellHolders(connector.Holder.Committed); err != nil {
 			return err
 		}
@@ -239,7 +253,7 @@ func (w *Worker) save() {
 	if w.run.Store == nil {
 		return
 	}
-	w.saver.Checkpoint = w.run.checkpoints
+	w.saver.Checkpoint = w.run.serial + w.run.checkpoints
 	for _, p := range w.ports {
 		p.operator.Save(p.Saver())
 	}

@@ -49,7 +49,9 @@ func (r *Run) Tick() error {
 			s.raiseFloor(eventtime.FromTime(now))
 		}
 	}
-	r.align()
+	if r.align(); r.hasNews() {
+		r.haveRowsWait()
+	}
 	for _, w := range r.workers {
 		if slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.moved }) {
 			w.wakeup.Raise()
@@ -66,9 +68,9 @@ func (r *Run) Tick() error {
 // findIdle marks the partitions that the broker has confirmed to be at their end for all of idle_timeout.
 func (s *source) findIdle(now time.Time) {
 	// After an outage producers come back one by one. The first gives the others time, so that their backlog is not late.
-	woke := s.allIdle && slices.ContainsFunc(s.partitions, (*partition).isActive)
+	woke := s.woke || s.allIdle && slices.ContainsFunc(s.partitions, (*partition).isActive)
 	wasIdle := s.allIdle
-	s.allIdle = len(s.partitions) > 0
+	s.woke, s.allIdle = false, (len(s.partitions) > 0 || s.peers != nil) && s.elsewhere.Idle
 	for _, p := range s.partitions {
 		if woke || p.isActive() || p.quietSince.After(now) {
 			p.quietSince, p.hasRead = now, false
@@ -90,13 +92,8 @@ func (p *partition) isActive() bool {
 
 // raiseFloor keeps idle partitions from holding the watermark back.
 func (s *source) raiseFloor(now eventtime.Time) {
-	floor, highest := eventtime.Max, eventtime.Min
-	for _, p := range s.partitions {
-		if highest = max(highest, p.w); !p.idle && p.status != connector.Finished {
-			floor = min(floor, p.w)
-		}
-	}
-	floor = min(floor, highest)
+	all := s.all()
+	floor := min(all.Active, all.Highest)
 	if w := s.settings.Watermark; s.Proctime {
 		floor = now
 	} else if s.allIdle && w.Quiet == "close" {
@@ -120,13 +117,8 @@ func (r *Run) align() {
 		}
 		slowest := eventtime.Max
 		for _, peer := range r.sources {
-			if other := peer.settings.Watermark.Alignment; other == nil || peer.Table || other.Group != group.Group {
-				continue
-			}
-			for _, p := range peer.partitions {
-				if !p.idle && p.status != connector.Finished {
-					slowest = min(slowest, p.w)
-				}
+			if other := peer.settings.Watermark.Alignment; other != nil && !peer.Table && other.Group == group.Group {
+				slowest = min(slowest, peer.all().Active)
 			}
 		}
 		if limit := slowest.Add(group.MaxDrift); limit != s.limit {

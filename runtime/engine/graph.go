@@ -119,6 +119,8 @@ type Config struct {
 	Tapped   io.Writer
 	Store    checkpoint.Store // nil if the run keeps no checkpoints; the run closes it
 	Holder   string           // see connector.State
+	Shard    *Shard           // nil unless it is one of a cluster
+	Halted   bool             // it reads nothing; see Drain
 	Memory   *Memory
 	Clock    Clock
 	Log      *slog.Logger

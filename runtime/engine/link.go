@@ -16,6 +16,10 @@ type Operator interface {
 	Flush(mark eventtime.Stamp)
 	// Receive takes a parcel that a head sent.
 	Receive(parcel Parcel)
+	// Export writes an owner's part of a parcel, in place of its Receive, since that owner is another shard.
+	Export(parcel Parcel, owner int, c *binwire.Coder)
+	// Import reads what another shard's Export wrote, and sends it to this one.
+	Import(c *binwire.Coder)
 	// Advance does a slice of the work that is due now that the input has got as far as the frontier.
 	// It returns how far its own rows have got, and whether work is left.
 	Advance(frontier Progress) (done Progress, more bool)
@@ -61,11 +65,12 @@ const queuedRowsLimit = 1 << 15
 // A link carries one step's parcels and marks between all workers. Sending never blocks.
 type link struct {
 	Step
-	node     *node
-	index    int
-	withheld eventtime.Time // it was added or reset when events up to this time had been read
-	shownAt  time.Time
-	backlog  backlog
+	node          *node
+	index         int
+	withheld      eventtime.Time // it was added or reset when events up to this time had been read
+	formerLayouts []string
+	shownAt       time.Time
+	backlog       backlog
 
 	mu         sync.Mutex
 	marks      []Progress // by sender
@@ -109,7 +114,7 @@ func (p *Port) Recycle(parcel Parcel) {
 	l := p.link
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.spareBytes < spareBytes*len(p.outgoing) {
+	if l.spareBytes < spareBytes*len(p.worker.run.workers) {
 		l.spares, l.spareBytes = append(l.spares, parcel), l.spareBytes+parcel.Size()
 	}
 }
@@ -136,6 +141,9 @@ func (p *Port) publish() {
 		mark = mark.earlier(up.done.Lag(p.link.Delay - up.link.Delay - up.link.Holds))
 	}
 	p.operator.Flush(mark.Mark)
+	if p.worker.run.mail != nil {
+		mark = p.export(mark)
+	}
 	p.send(mark)
 }
 
@@ -143,7 +151,7 @@ func (p *Port) send(mark Progress) {
 	l := p.link
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.marks[p.worker.index] = mark
+	l.marks[p.worker.seat()] = mark
 	for _, other := range l.marks {
 		mark = mark.earlier(other)
 	}
@@ -152,8 +160,8 @@ func (p *Port) send(mark Progress) {
 	}
 	advanced := mark != l.frontier
 	l.frontier = mark
-	for i, receiver := range p.worker.run.workers {
-		out, in := &p.outgoing[i], &l.queues[i]
+	for _, receiver := range p.worker.run.workers {
+		out, in := &p.outgoing[receiver.seat()], &l.queues[receiver.seat()]
 		if !advanced && len(out.parcels) == 0 {
 			continue
 		}
@@ -190,7 +198,7 @@ func (p *Port) receive() {
 	l.mu.Lock()
 	p.news.Store(false)
 	p.frontier = l.frontier
-	l.queues[p.worker.index].moveTo(&p.incoming)
+	l.queues[p.worker.seat()].moveTo(&p.incoming)
 	l.mu.Unlock()
 
 	for _, parcel := range p.incoming.parcels {

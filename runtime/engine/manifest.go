@@ -13,9 +13,12 @@ import (
 const formatVersion = 2
 
 // The keys of a checkpoint. Names cannot hold a slash.
-const manifestKey = "manifest"
+const (
+	manifestKey = "manifest"
+	allState    = "state/"
+)
 
-func statePrefix(step storedName) string { return "state/" + string(step) + "/" }
+func statePrefix(step storedName) string { return allState + string(step) + "/" }
 func rowsPrefix(sink storedName) string  { return "rows/" + string(sink) + "/" }
 
 // rowsKey is followed by the number of a chunk.
@@ -33,6 +36,9 @@ type manifest struct {
 	Steps   map[string]savedStep
 	Sinks   map[string]savedSink
 	Lineage lineage
+	// Serial is added to a checkpoint's number in keys, since entries may come from stores that had higher ones.
+	Serial uint64     `json:",omitempty"`
+	Mail   *savedMail `json:",omitempty"` // of a shard
 
 	surelyFits map[string]bool // the steps whose entries a check need not decode
 }
@@ -42,6 +48,7 @@ type savedSource struct {
 	Latest     eventtime.Time // no event read so far is later
 	Incomplete eventtime.Time
 	Tally      tally
+	Peers      []sourceNews `json:",omitempty"` // of a shard
 }
 
 type savedPartition struct {
@@ -54,7 +61,11 @@ type savedStep struct {
 	Layout         string
 	Done, Withheld eventtime.Time
 	// Frontier is how far its input had got, if it had left timers until after the checkpoint.
-	Frontier *eventtime.Time `json:",omitempty"`
+	Frontier   *eventtime.Time `json:",omitempty"`
+	JoinsTable bool            `json:",omitempty"`
+	// Of a shard: the marks of all, and the layouts by which letters from before a rename call it.
+	Marks    []Progress `json:",omitempty"`
+	Formerly []string   `json:",omitempty"`
 }
 
 type savedSink struct {
@@ -64,11 +75,15 @@ type savedSink struct {
 
 func (r *Run) manifest() *manifest {
 	m := &manifest{
-		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.Finished(), Lineage: r.lineage,
+		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.Finished() && (r.Shard == nil || r.Bounded), Serial: r.serial, Lineage: r.lineage,
 		Sources: map[string]savedSource{}, Steps: map[string]savedStep{}, Sinks: map[string]savedSink{},
 	}
+	if r.mail != nil {
+		r.mail.Position = new(r.mail.box.Position())
+		m.Mail = &r.mail.savedMail
+	}
 	for _, s := range r.sources {
-		saved := savedSource{Partitions: map[string]savedPartition{}, Latest: s.latest, Incomplete: eventtime.Time(s.incomplete.Load()), Tally: s.quality.tally}
+		saved := savedSource{Partitions: map[string]savedPartition{}, Latest: s.latest, Incomplete: eventtime.Time(s.incomplete.Load()), Tally: s.quality.tally, Peers: s.peers}
 		for _, p := range s.partitions {
 			saved.Partitions[p.Name] = savedPartition{p.reader.Position(), p.w, p.gap, p.sealed || p.status == connector.Finished}
 			saved.Latest = max(saved.Latest, p.latest, p.w.Add(s.bound()))
@@ -79,6 +94,10 @@ func (r *Run) manifest() *manifest {
 		saved := savedStep{Layout: p.link.Layout, Done: r.doneBy(p.link), Withheld: p.link.withheld}
 		if slices.ContainsFunc(r.workers, func(w *Worker) bool { return w.ports[p.link.index].stopped }) {
 			saved.Frontier = new(p.Frontier())
+		}
+		saved.JoinsTable = slices.ContainsFunc(p.feeds, func(f *feed) bool { return f.source.Table })
+		if r.Shard != nil {
+			saved.Marks, saved.Formerly = p.link.marks, p.link.formerLayouts
 		}
 		m.Steps[p.link.Name] = saved
 	}

@@ -8,10 +8,12 @@ import (
 	"github.com/streamgen/streamgen/runtime/state/spill"
 )
 
-// Memory is the budget for state, and the disk that takes the rest. Several runs may share one.
+// Memory is the budget for state, and the disk that takes the rest.
 type Memory struct {
 	Budget int
 	Disk   *spill.Disk
+	// Sharers, if set, is among how many runs the budget is divided now.
+	Sharers *atomic.Int64
 
 	held, workers atomic.Int64
 }
@@ -19,18 +21,25 @@ type Memory struct {
 // CacheShare is the part of the budget that the disk takes once it is in use: one in so many bytes.
 const CacheShare = 4
 
+func (m *Memory) budget() int {
+	if m.Sharers == nil {
+		return m.Budget
+	}
+	return m.Budget / int(max(m.Sharers.Load(), 1))
+}
+
 func (m *Memory) limit() int {
 	if m.Disk.InUse() {
-		return m.Budget - m.Budget/CacheShare
+		return m.budget() - m.budget()/CacheShare
 	}
-	return m.Budget
+	return m.budget()
 }
 
 func (m *Memory) excess() int { return int(m.held.Load()) - m.limit() }
 func (m *Memory) share() int  { return m.limit() / int(m.workers.Load()) }
 
 // unsavedLimit is the size of the changes at which a checkpoint starts, since it holds them all in memory.
-func (m *Memory) unsavedLimit() int { return max(m.Budget/4, 16<<20) }
+func (m *Memory) unsavedLimit() int { return max(m.budget()/4, 16<<20) }
 
 // A Spiller is an Operator that can move state to disk.
 type Spiller interface {
@@ -70,7 +79,7 @@ func (p *Port) Saver() *Saver {
 // Serial returns a number that no stored entry has been given in this way, for the same key.
 func (p *Port) Serial() uint64 {
 	p.serials++
-	return (p.worker.run.checkpoints+1)<<32 | uint64(p.serials)
+	return (p.worker.run.serial+p.worker.run.checkpoints+1)<<32 | uint64(p.serials)
 }
 
 // MayStop reports whether a checkpoint has waited long enough for timers that are due. The operator may then say
@@ -78,7 +87,7 @@ func (p *Port) Serial() uint64 {
 func (p *Port) MayStop() bool {
 	const mostSlices = 32
 	run := p.worker.run
-	p.stopped = p.stopped || run.snapshotting && p.slices > min(run.Memory.Budget>>21, mostSlices)
+	p.stopped = p.stopped || run.snapshotting && p.slices > min(run.Memory.budget()>>21, mostSlices)
 	return p.stopped
 }
 
@@ -104,7 +113,7 @@ func (w *Worker) relieve() {
 	}
 	// A table may double at any time.
 	w.headroom = min((m.limit()-2*int(m.held.Load()))/2/int(m.workers.Load()), m.unsavedLimit()/2)
-	w.headroom = max(w.headroom, min(m.Budget/16, advanceGrowth-1))
+	w.headroom = max(w.headroom, min(m.budget()/16, advanceGrowth-1))
 }
 
 func (w *Worker) weigh() {

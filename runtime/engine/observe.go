@@ -92,6 +92,9 @@ func (r *Run) observeSource(s *source, now time.Time) sourceView {
 		watermark = min(watermark, p.mark().W)
 		v.Partitions, v.readings = append(v.Partitions, p.observe()), append(v.readings, reading{p.reader, p.unreadSince()})
 	}
+	if v.Elsewhere = s.slowestPeer(); v.Elsewhere != nil {
+		watermark = min(watermark, s.elsewhere.Active)
+	}
 	v.Watermark, v.Loading = timeOf(watermark), s.Table && watermark != eventtime.Max
 	return v
 }

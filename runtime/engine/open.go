@@ -38,9 +38,15 @@ func (r *Run) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.ended = m.Ended
+	r.ended, r.serial = m.Ended, m.Serial
+	r.limitOutbox()
 	// Sources come first: a mistyped input or a second copy must leave the sinks alone.
-	r.lay()
+	if r.lay(); r.Shard != nil {
+		r.meetPeers(m)
+		if err := r.openMail(ctx, m.Mail); err != nil {
+			return err
+		}
+	}
 	for _, s := range r.sources {
 		if err := r.openSource(ctx, s, m); err != nil {
 			return fmt.Errorf("source %s: %w", s.Name, err)
@@ -79,11 +85,17 @@ func (r *Run) env(name string) connector.Env {
 	if r.Store != nil {
 		env.State = connector.State{ID: r.Store.ID(), Checkpoint: r.checkpoints, Holder: r.Holder}
 	}
+	if r.Shard != nil {
+		env.Shard = &r.Shard.Shard
+	}
 	return env
 }
 
 func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error) {
 	env := r.env(s.Name)
+	if r.Shard != nil {
+		env.State = r.Shard.Origin
+	}
 	saved, ok := m.Sources[s.Name]
 	if env.Resumed = ok; !ok {
 		if saved.Latest, saved.Incomplete = eventtime.Min, eventtime.Min; m.Ended {
@@ -110,7 +122,7 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 		return err
 	}
 	s.input = input
-	found, err := input.Partitions(ctx)
+	found, err := r.ownPartitions(ctx, s, saved.Partitions)
 	if err != nil {
 		return err
 	}
@@ -156,9 +168,9 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 
 // lay creates the sources, the workers and the links between them.
 func (r *Run) lay() {
-	n, start := r.Settings.Parallelism, At(eventtime.Start())
+	n, start := r.ownerCount(), At(eventtime.Start())
 	for i, def := range r.graph.Sources {
-		r.sources = append(r.sources, &source{Source: def, node: r.newNode(def.Name, nil), index: i, names: map[string]bool{}, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max})
+		r.sources = append(r.sources, &source{Source: def, node: r.newNode(def.Name, nil), index: i, names: map[string]bool{}, settings: r.Settings.Sources[def.Name], log: r.Log, limit: eventtime.Max, elsewhere: nothing})
 	}
 	for i, step := range r.graph.Steps {
 		r.links = append(r.links, &link{
@@ -166,7 +178,7 @@ func (r *Run) lay() {
 			queues: make([]queue, n), marks: slices.Repeat([]Progress{start}, n), frontier: start,
 		})
 	}
-	for i := range n {
+	for i := range r.Settings.Parallelism {
 		w := &Worker{run: r, index: i, wakeup: wake.New(), tapper: r.newTapper(), remade: map[[2]string]bool{}}
 		w.batch.row, w.saver.delta, w.saver.last = &w.Row, new(checkpoint.Delta), new(checkpoint.Delta)
 		r.Memory.workers.Add(1)
@@ -206,7 +218,9 @@ func (r *Run) wire() {
 		shares = append(shares, slices.Repeat([]uint16{uint16(i)}, share)...)
 	}
 	for group := range r.owners {
-		r.owners[group] = shares[len(shares)-1-group*len(shares)/state.Groups]
+		if r.owners[group] = shares[len(shares)-1-group*len(shares)/state.Groups]; r.Shard != nil {
+			r.owners[group] = uint16(ShardOf(group, r.Shard.Count))
+		}
 	}
 	r.align()
 }

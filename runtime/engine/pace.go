@@ -76,6 +76,9 @@ func (l *lane) laggard() (lowest *partition) {
 // isAhead measures the lead in the batches of whichever lane is denser, so that neither many events nor many windows pile up.
 func (l *lane) isAhead(p *partition) bool {
 	span, crowded := l.span.Load(), l.worker.run.isCrowded()
+	if crowded && l.peers != nil && l.isAheadOfShards() {
+		return true
+	}
 	for _, peer := range l.peers {
 		low := &peer.low
 		if crowded {

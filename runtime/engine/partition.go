@@ -146,7 +146,7 @@ func (r *Run) openPartitions(ctx context.Context, s *source, found []connector.P
 // Discover starts reading the partitions that have been added. It pauses the workers itself.
 func (r *Run) Discover(ctx context.Context) error {
 	for _, s := range r.sources {
-		found, err := s.input.Partitions(ctx)
+		found, err := r.ownPartitions(ctx, s, nil)
 		if err == nil && len(found) > len(s.partitions) {
 			err = r.addFound(ctx, s, found)
 		}

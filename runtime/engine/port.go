@@ -59,7 +59,10 @@ func (p *Port) First() Operator { return p.worker.run.workers[0].ports[p.link.in
 func (p *Port) Workers() int { return len(p.outgoing) }
 
 // Index returns this worker's place among the owners.
-func (p *Port) Index() int { return p.worker.index }
+func (p *Port) Index() int { return p.worker.seat() }
+
+// IsFirst reports whether this is the first of the workers that share a store. Its changes are applied before the others'.
+func (p *Port) IsFirst() bool { return p.worker.index == 0 }
 
 // Owner returns the worker that holds a key group's state.
 func (p *Port) Owner(group int) int { return int(p.worker.run.owners[group]) }
@@ -121,9 +124,7 @@ func (p *Port) Missed() eventtime.Time {
 func (p *Port) LastWatermark() eventtime.Time {
 	last := eventtime.Min
 	for _, f := range p.feeds {
-		for _, part := range f.source.partitions {
-			last = max(last, part.w)
-		}
+		last = max(last, f.source.highest())
 	}
 	for _, up := range p.upstream {
 		last = max(last, up.LastWatermark())

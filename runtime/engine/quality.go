@@ -121,7 +121,7 @@ func (q *quality) addLacking(b *Batch, n note) error {
 
 // conclude judges a source that has ended.
 func (q *quality) conclude(s *source) error {
-	if q.Valid == 0 && q.Invalid > 0 {
+	if q.Valid == 0 && q.Invalid > 0 && !s.elsewhere.HasValid {
 		return fmt.Errorf("source %s: none of its %d records is valid. The last is %s", s.Name, q.Invalid, q.lastInvalid)
 	}
 	for _, field := range s.Watched {

@@ -59,7 +59,7 @@ func (r *Run) restore(m *manifest) error {
 			}
 			continue
 		}
-		l.withheld = saved.Withheld
+		l.withheld, l.formerLayouts = saved.Withheld, saved.Formerly
 		if err := r.restoreStep(l, saved); err != nil {
 			return fmt.Errorf("restoring stream %s: %w", l.Name, err)
 		}
@@ -93,10 +93,10 @@ func (r *Run) restoreStep(l *link, saved savedStep) error {
 	}
 	prefix := statePrefix(r.storedStep(l.Name))
 	return r.Store.Scan(prefix, func(key, value []byte) error {
-		if len(value) == 0 || value[0] >= state.Groups {
+		if len(value) == 0 || value[0] >= state.Groups && r.Shard == nil {
 			return binwire.ErrCorrupt
 		}
-		w, c := r.workers[r.owners[value[0]]], binwire.Read(value[1:])
+		w, c := r.workerOf(value[0]), binwire.Read(value[1:])
 		if err := w.guard(func() {
 			w.ports[l.index].operator.Load(keywire.Reader(Text(key[len(prefix):])), &c)
 			w.grow(loadGrowth + 4*len(value))

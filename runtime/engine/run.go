@@ -16,17 +16,19 @@ import (
 // Step on its Workers, Tick, Snapshot and Deliver in any order, from one.
 type Run struct {
 	Config
-	graph      Graph
-	lineage    lineage
-	sources    []*source
-	partitions map[uint32]*partition // by origin
-	links      []*link
-	sinks      []*sink // the graph's, then those for keeping records aside
-	workers    []*Worker
-	owners     [state.Groups]uint16
-	reporter   reporter
-	calls      *calls
-	ended      bool // the restored state had
+	graph       Graph
+	lineage     lineage
+	sources     []*source
+	partitions  map[uint32]*partition // by origin
+	links       []*link
+	sinks       []*sink // the graph's, then those for keeping records aside
+	workers     []*Worker
+	owners      [state.Groups]uint16
+	mail        *mail // of a shard
+	outboxLimit int64
+	reporter    reporter
+	calls       *calls
+	ended       bool // the restored state had
 
 	view   atomic.Pointer[view]
 	ledger ledger
@@ -44,6 +46,7 @@ type Run struct {
 	mustSave     atomic.Bool // so many that the workers wait for a checkpoint to take them
 	snapshotting bool
 
+	serial      uint64           // see manifest
 	checkpoints uint64           // the number of the last
 	delta       checkpoint.Delta // the changes that are no worker's
 	changed     atomic.Bool      // since the last checkpoint

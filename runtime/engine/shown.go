@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"slices"
-	"unsafe"
-
 	"github.com/streamgen/streamgen/runtime/connector"
+	"slices"
 )
 
 // Shown is what sinks hold because of one part of an operator's state: for each row, the sink and what deletes the row there.
@@ -12,7 +10,7 @@ import (
 type Shown string
 
 func (s Shown) rows() connector.Rows {
-	return connector.Rows{unsafe.Slice(unsafe.StringData(string(s)), len(s))}
+	return connector.Rows{bytesOf(string(s))}
 }
 
 // Show starts noting the rows that reach sinks. With preview they reach databases only.

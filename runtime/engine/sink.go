@@ -5,14 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
-// outboxLimit is how many bytes of rows may wait for writers before the workers pause.
-const outboxLimit = 2 << 20
+// limitOutbox sets how many bytes of rows may wait for writers before the workers pause. Rarer checkpoints must each take more.
+func (r *Run) limitOutbox() {
+	const least, usualPause = 2 << 20, 50 * time.Millisecond
+	most := time.Duration(16)
+	if r.Shard != nil { // of which an instance may have many
+		most = 4
+	}
+	r.outboxLimit = least * int64(min(max(r.Settings.Checkpoint.MinPause/usualPause, 1), most))
+}
 
 // A sink is what all workers share of a Sink, or of a place where records are kept aside.
 type sink struct {
@@ -89,10 +97,15 @@ func (s *sink) take(chunk []byte, rows int64, routes *routes) error {
 		return nil
 	}
 	s.outbox = append(s.outbox, chunk)
-	if !s.run.rowsWait.Swap(true) {
-		s.run.attention.Raise()
-	}
+	s.run.haveRowsWait()
 	return nil
+}
+
+// haveRowsWait has a checkpoint start soon.
+func (r *Run) haveRowsWait() {
+	if !r.rowsWait.Swap(true) {
+		r.attention.Raise()
+	}
 }
 
 func (s *sink) enqueue(d delivery) {
@@ -143,7 +156,7 @@ func (s *sink) deliver(ctx context.Context) (bool, error) {
 	if d.done != nil {
 		close(d.done)
 	}
-	if size := sizeOf(d.rows); s.run.outboxBytes.Add(-size)+size > outboxLimit {
+	if size := sizeOf(d.rows); s.run.outboxBytes.Add(-size)+size > s.run.outboxLimit {
 		s.run.wakeAll()
 	}
 	return true, nil

@@ -25,9 +25,14 @@ type source struct {
 	log        *slog.Logger
 
 	allIdle    bool
-	limit      eventtime.Time // alignment pauses the partitions above it
-	latest     eventtime.Time // of the events that earlier runs have read
-	incomplete atomic.Int64   // events up to this time may have been passed over
+	limit      eventtime.Time   // alignment pauses the partitions above it
+	latest     eventtime.Time   // of the events that earlier runs have read
+	woke       bool             // a partition of another shard has, since all were idle
+	peers      []sourceNews     // by shard
+	elsewhere  sourceNews       // the sum of those
+	told       sourceNews       // to them
+	recent     []eventtime.Time // its Active, at each of the last checkpoints
+	incomplete atomic.Int64     // events up to this time may have been passed over
 }
 
 // A feed is one worker's share of a source.

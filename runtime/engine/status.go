@@ -17,7 +17,7 @@ func (r *Run) Status() status.Report {
 		Job: r.graph.Name, At: now, Observed: v.at, Bounded: true, Batch: r.Batch, Checkpoints: r.checkpointStatus(),
 		Steps: own(v.steps), Sinks: []status.Sink{}, Findings: []status.Finding{}, Alerts: []status.Alert{}, History: []status.Point{},
 	}
-	report.MemoryBytes, report.SpilledBytes = int64(r.Memory.Budget), r.Memory.Disk.Size()
+	report.MemoryBytes, report.SpilledBytes = int64(r.Memory.budget()), r.Memory.Disk.Size()
 	var spells []spell
 	for _, w := range r.workers {
 		worker, spent := w.timesheet.read(now)

@@ -123,7 +123,7 @@ func (r *Run) timesOf(n *node, spells []spell) (busy, blocked status.Seconds) {
 // obstacle returns the node that keeps a worker from going on, if one does. The most downstream is the cause of the others.
 func (w *Worker) obstacle() *node {
 	r := w.run
-	if r.outboxBytes.Load() > outboxLimit {
+	if r.outboxBytes.Load() > r.outboxLimit {
 		return slices.MaxFunc(r.sinks, func(a, b *sink) int { return a.gauge.waitingBytes() - b.gauge.waitingBytes() }).node
 	}
 	for _, l := range slices.Backward(r.links) {

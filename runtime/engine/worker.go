@@ -126,15 +126,15 @@ func (w *Worker) guard(work func()) (err error) {
 
 func (w *Worker) step() (busy bool) {
 	w.paused = false
-	if w.run.outboxBytes.Load() > outboxLimit || w.run.mustSave.Load() {
+	if w.run.outboxBytes.Load() > w.run.outboxLimit || w.run.mustSave.Load() {
 		return false
 	}
-	if w.advance() {
+	if w.advance() || w.readMail() {
 		w.publish()
 		w.grow(advanceGrowth)
 		return true
 	}
-	if w.read() {
+	if !w.run.Halted && w.read() {
 		if w.unpublished++; w.unpublished >= publishEvery {
 			w.emitMarks(true)
 			w.flushOutlets()

@@ -17,15 +17,21 @@ import (
 // outlineFile, in the state folder, lets check judge a new version while the old one has the checkpoint locked.
 const outlineFile = "outline.json"
 
-// start opens the run once its store is open.
-func (j *Job) start(ctx context.Context, c engine.Config) (*engine.Run, error) {
-	g, dir := j.connected(c.Settings), j.stateDir(c)
+// placed returns the connected graph, with the place of each source and sink.
+func (j *Job) placed(c engine.Config) engine.Graph {
+	g := j.connected(c.Settings)
 	for i, s := range g.Sources {
 		g.Sources[i].Place = j.place("sources." + s.Name)
 	}
 	for i, s := range g.Sinks {
 		g.Sinks[i].Place = j.place("sinks." + s.Name)
 	}
+	return g
+}
+
+// start opens the run once its store is open.
+func (j *Job) start(ctx context.Context, c engine.Config) (*engine.Run, error) {
+	g, dir := j.placed(c), j.stateDir(c)
 	path, inFolder := filepath.Join(dir, outlineFile), dir != "" && j.Options.Store == nil
 	if inFolder && c.DryRun && c.Store == nil {
 		var err error
@@ -35,7 +41,7 @@ func (j *Job) start(ctx context.Context, c engine.Config) (*engine.Run, error) {
 			return nil, err
 		}
 	}
-	if err := j.giveMemory(&c, dir); err != nil {
+	if err := j.giveMemory(&c, dir, nil); err != nil {
 		return nil, errors.Join(err, c.Store.Close())
 	}
 	run, err := engine.Open(ctx, g, c)

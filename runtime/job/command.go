@@ -110,6 +110,7 @@ func (j *Job) flags() *pflag.FlagSet {
 	flags.StringVar(&o.To, "to", o.To, "backfill the windows that end by `TIME`")
 	flags.StringArrayVar(&o.Complete, "complete", o.Complete, "in a backfill, vouch that `SOURCE` has every event of the range")
 	flags.BoolVar(&o.NoLiveJob, "no-live-job", o.NoLiveJob, "in a backfill, vouch that no other run will write the range again")
+	flags.BoolVar(&o.Cluster, "cluster", o.Cluster, "share the job with the other instances that have the same checkpoint.url")
 	flags.StringArrayVar(&o.Reset, "reset", o.Reset, "let the source, stream or sink `NAME` give up what is lost or no longer fits")
 	flags.StringArrayVar(&o.Skip, "skip", o.Skip, "make the record at `SOURCE:PARTITION:OFFSET` invalid")
 	return flags

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/cluster"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/file"
@@ -52,6 +53,7 @@ type Options struct {
 	In          []string // SOURCE=GLOB
 	Out         []string // SINK=PATH
 	Bounded     bool
+	Cluster     bool
 	Batch       bool
 	Reset       []string // NAME
 	Tap         []string // STREAM
@@ -86,8 +88,20 @@ func (j *Job) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, watch.close()) }()
-	run, err := watch.open(ctx)
-	if err != nil {
+	var run *engine.Run
+	err = j.withCluster(ctx, c, func(cj *cluster.Job, charter *cluster.Charter) error {
+		if !j.Options.Cluster {
+			return cj.Dissolve(ctx, charter)
+		}
+		if err := watch.leaveAddress(cj.Dir); err != nil {
+			return err
+		}
+		return watch.follow(ctx, cluster.New(cj))
+	})
+	if err == nil && !j.Options.Cluster {
+		run, err = watch.open(ctx)
+	}
+	if run == nil {
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) && j.backfill == nil {
 			return nil
 		}
@@ -117,6 +131,16 @@ func (j *Job) check(ctx context.Context, explain func([]engine.Change)) error {
 		return err
 	}
 	c.DryRun, c.Explain = true, explain
+	founded := false
+	err = j.withCluster(ctx, c, func(cj *cluster.Job, charter *cluster.Charter) error {
+		if founded = charter != nil; founded {
+			return cj.Check(ctx, charter)
+		}
+		return cj.CheckSinks(ctx)
+	})
+	if err != nil || founded {
+		return err
+	}
 	run, err := j.open(ctx, c)
 	if err != nil {
 		return err
@@ -142,7 +166,7 @@ func (j *Job) configure() (c engine.Config, err error) {
 		return c, err
 	}
 	c.Skip, err = j.skips()
-	return c, errors.Join(err, j.checkResets(), j.checkSources(c), checkFiles(c.Settings), j.checkFormats(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
+	return c, errors.Join(err, j.checkCluster(c), j.checkResets(), j.checkSources(c), checkFiles(c.Settings), j.checkFormats(c.Settings), monitor.CheckWebhook(c.Settings.Alerts.Webhook))
 }
 
 // ends reports whether the run's input does.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -17,7 +18,7 @@ import (
 const spillFolder = "spill"
 
 // giveMemory gives a run its budget, and its place for the state that exceeds that. A run that has a state folder must hold it.
-func (j *Job) giveMemory(c *engine.Config, stateDir string) error {
+func (j *Job) giveMemory(c *engine.Config, stateDir string, sharers *atomic.Int64) error {
 	budget := int(min(c.Settings.State.Memory, math.MaxInt/4))
 	if budget == 0 {
 		limit, _ := memlimit.FromCgroup() // which is 0 outside a container, or with no limit
@@ -28,8 +29,12 @@ func (j *Job) giveMemory(c *engine.Config, stateDir string) error {
 	if j.isMain && os.Getenv("GOMEMLIMIT") == "" { // so that garbage does not take the room that spilling makes
 		debug.SetMemoryLimit(int64(budget + budget*2/5 + overhead))
 	}
-	disk := &spill.Disk{Cache: max(budget/engine.CacheShare, leastCache), Log: c.Log}
-	c.Memory = &engine.Memory{Budget: budget, Disk: disk}
+	cache := budget / engine.CacheShare
+	if sharers != nil {
+		cache /= int(max(sharers.Load(), 1))
+	}
+	disk := &spill.Disk{Cache: max(cache, leastCache), Log: c.Log}
+	c.Memory = &engine.Memory{Budget: budget, Disk: disk, Sharers: sharers}
 	if stateDir == "" || c.DryRun {
 		disk.Dir = func() (string, error) { return os.MkdirTemp("", "streamgen-"+j.Graph.Name+"-spill-") }
 		return nil

@@ -19,7 +19,7 @@ import (
 
 // stateDir returns the state folder, or "" for a run that must leave the live job's alone.
 func (j *Job) stateDir(c engine.Config) string {
-	if o := j.Options; o.State != "" || o.Store != nil || j.ends(c) || len(o.In)+len(o.Out) > 0 {
+	if o := j.Options; o.State != "" || o.Store != nil || j.ends(c) || len(o.In)+len(o.Out) > 0 && !o.Cluster {
 		return o.State
 	}
 	if j.isSelfContained(c) {
@@ -32,9 +32,9 @@ func (j *Job) defaultState(settings *config.Job) string {
 	return cmp.Or(settings.State.Dir, filepath.Join(".streamgen", j.Graph.Name))
 }
 
-// openState gives the run its store, if it has one, and its place for records that are kept aside.
-func (j *Job) openState(ctx context.Context, c *engine.Config) error {
-	dir, log := j.stateDir(*c), c.Log
+// giveAside gives a run its place for records that are kept aside: a folder, or with "" a temporary one.
+func (j *Job) giveAside(c *engine.Config, dir string) {
+	log := c.Log
 	asideDir := sync.OnceValues(func() (string, error) {
 		if dir == "" {
 			return os.MkdirTemp("", "streamgen-"+j.Graph.Name+"-")
@@ -44,16 +44,25 @@ func (j *Job) openState(ctx context.Context, c *engine.Config) error {
 	if c.Aside = j.Options.Aside; c.Aside == nil {
 		c.Aside = func(name string) connector.Sink { return &file.Aside{Name: name, Dir: asideDir, Log: log} }
 	}
+}
+
+func giveHolder(c *engine.Config, dir string) error {
+	host, _ := os.Hostname() // without it, the path still tells most holders apart
+	path, err := filepath.Abs(dir)
+	c.Holder = host + ":" + path
+	return err
+}
+
+// openState gives the run its store, if it has one, and its place for records that are kept aside.
+func (j *Job) openState(ctx context.Context, c *engine.Config) error {
+	dir, log := j.stateDir(*c), c.Log
+	j.giveAside(c, dir)
 	if c.Store = j.Options.Store; dir == "" || c.Store != nil {
 		return nil
 	}
-
-	host, _ := os.Hostname() // without it, the path still tells most holders apart
-	path, err := filepath.Abs(dir)
-	if err != nil {
+	if err := giveHolder(c, dir); err != nil {
 		return err
 	}
-	c.Holder = host + ":" + path
 	store, err := j.openStore(ctx, *c, dir)
 	switch {
 	case err == nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/checkpoint/disk"
 	"github.com/streamgen/streamgen/runtime/checkpoint/remote"
+	"github.com/streamgen/streamgen/runtime/cluster"
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/engine"
 )
@@ -17,10 +18,16 @@ import (
 // checkPatience is how long a check waits for a url that is out of reach.
 const checkPatience = 15 * time.Second
 
+// usesURL reports whether checkpoint.url is set, and is this run's to use.
+func (j *Job) usesURL(c engine.Config) bool {
+	o := j.Options
+	return c.Settings.Checkpoint.URL != "" && (o.Cluster || !c.Bounded && len(o.In)+len(o.Out) == 0)
+}
+
 // openStore opens the state in a folder, together with the url if that is this run's to use.
 func (j *Job) openStore(ctx context.Context, c engine.Config, dir string) (checkpoint.Store, error) {
 	hasURL := c.Settings.Checkpoint.URL != ""
-	if hasURL && !c.Bounded && len(j.Options.In)+len(j.Options.Out) == 0 {
+	if j.usesURL(c) {
 		o, err := j.remoteOptions(ctx, c)
 		if err != nil {
 			return nil, err
@@ -46,8 +53,10 @@ func (j *Job) openStore(ctx context.Context, c engine.Config, dir string) (check
 // readStore opens the state in a folder for reading. If there is none, or the job has it open, it fetches that at the url.
 func (j *Job) readStore(ctx context.Context, dir string) (checkpoint.Store, error) {
 	store, unavailable := disk.Open(dir, disk.Options{ReadOnly: true})
-	if unavailable == nil {
+	if unavailable == nil && !cluster.HasRun(dir) {
 		return store, nil
+	} else if unavailable == nil { // the folder may have only what a cluster was founded on
+		unavailable = errors.Join(fs.ErrNotExist, store.Close())
 	} else if !errors.Is(unavailable, fs.ErrNotExist) && !errors.Is(unavailable, disk.ErrLocked) {
 		return nil, unavailable
 	}
@@ -60,6 +69,11 @@ func (j *Job) readStore(ctx context.Context, dir string) (checkpoint.Store, erro
 	o, err := j.remoteOptions(ctx, engine.Config{Settings: settings, DryRun: true})
 	if err != nil {
 		return nil, err
+	}
+	if charter, err := cluster.ReadCharter(ctx, o.Bucket); err != nil {
+		return nil, err
+	} else if charter != nil {
+		return nil, fmt.Errorf("the state is in the %d shards of a cluster, which only a running instance can show: ask one with the command status", charter.Shards)
 	}
 	return remote.Fetch(ctx, "", o)
 }

@@ -88,13 +88,18 @@ func (w *watch) open(ctx context.Context) (*engine.Run, error) {
 	if err := j.openState(ctx, &c); err != nil {
 		return nil, err
 	}
-	if dir := j.stateDir(c); w.server != nil && dir != "" && j.Options.Store == nil {
-		w.addressPath = filepath.Join(dir, addressFile)
-		if err := os.WriteFile(w.addressPath, []byte(w.address), 0o600); err != nil {
-			return nil, errors.Join(err, c.Store.Close())
-		}
+	if err := w.leaveAddress(j.stateDir(c)); err != nil {
+		return nil, errors.Join(err, c.Store.Close())
 	}
 	return j.start(ctx, c)
+}
+
+func (w *watch) leaveAddress(dir string) error {
+	if w.server == nil || dir == "" || w.job.Options.Store != nil {
+		return nil
+	}
+	w.addressPath = filepath.Join(dir, addressFile)
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(w.addressPath, []byte(w.address), 0o600))
 }
 
 // withdraw removes the address. One that is left only leads to a closed port.
@@ -104,8 +109,14 @@ func (w *watch) withdraw() {
 	}
 }
 
+// A runner is one machine's run, or an instance of a cluster.
+type runner interface {
+	Go(context.Context) error
+	Status() status.Report
+}
+
 // follow runs an open job, and observes it meanwhile.
-func (w *watch) follow(ctx context.Context, run *engine.Run) error {
+func (w *watch) follow(ctx context.Context, run runner) error {
 	w.observe(run, status.Running)
 	var observing sync.WaitGroup
 	ended := make(chan struct{})
@@ -131,8 +142,11 @@ func (w *watch) follow(ctx context.Context, run *engine.Run) error {
 	return err
 }
 
-func (w *watch) observe(run *engine.Run, phase status.Phase) {
+func (w *watch) observe(run runner, phase status.Phase) {
 	facts := run.Status()
+	if facts.At.IsZero() { // an instance with no shards
+		facts.At = w.config.Clock.Now()
+	}
 	facts.Phase, facts.Started, facts.Bounded = phase, w.started, w.job.ends(w.config)
 	if w.Observe(facts); w.job.progress != nil && facts.Bounded && !w.job.printsToTerminal(w.config) {
 		w.job.progress.Show(w.Report())

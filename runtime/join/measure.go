@@ -15,7 +15,7 @@ func (j *AsOf[L, R]) Measure() engine.Measure {
 // Measure implements engine.Measured.
 func (j *Table[L, R]) Measure() engine.Measure {
 	m := j.AsOf.Measure()
-	if j.port.Index() == 0 {
+	if j.port.IsFirst() {
 		var directory engine.Measure
 		j.directory.keys.AddTo(&directory)
 		m.Bytes += directory.Bytes

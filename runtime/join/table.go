@@ -94,7 +94,7 @@ func deletes(body, row []byte) bool { return bytes.HasPrefix(row, body) }
 
 // Weigh implements engine.Spiller. The directory is the first worker's to weigh, spill and save.
 func (j *Table[L, R]) Weigh() engine.Weight {
-	if j.port.Index() > 0 {
+	if !j.port.IsFirst() {
 		return j.AsOf.Weigh()
 	}
 	j.directory.Lock()
@@ -104,7 +104,7 @@ func (j *Table[L, R]) Weigh() engine.Weight {
 
 // Spill implements engine.Spiller.
 func (j *Table[L, R]) Spill(excess int) bool {
-	if j.port.Index() > 0 {
+	if !j.port.IsFirst() {
 		return j.AsOf.Spill(excess)
 	}
 	j.directory.Lock()
@@ -114,7 +114,7 @@ func (j *Table[L, R]) Spill(excess int) bool {
 
 // Save implements engine.Operator.
 func (j *Table[L, R]) Save(s *engine.Saver) {
-	if j.AsOf.Save(s); j.port.Index() == 0 {
+	if j.AsOf.Save(s); j.port.IsFirst() {
 		j.directory.keys.Save(s)
 	}
 }
@@ -127,3 +127,6 @@ func (j *Table[L, R]) Load(key keywire.Reader, c *binwire.Coder) {
 		j.AsOf.Load(key, c)
 	}
 }
+
+// IsDirectory reports whether the key of an entry that a Table has stored is one of its directory's.
+func IsDirectory(key []byte) bool { return keyed.Kind(new(keywire.Reader(key)).Int()) == keyed.Own }

@@ -47,7 +47,7 @@ func (l *Line) rewrite(s *engine.Saver) {
 		s.Key.Int(int64(l.port.Index()))
 	}
 	switch first := !l.inbox.saved; {
-	case first && l.port.Index() == 0: // the last run may have had other workers. This one's changes are applied first
+	case first && l.port.IsFirst(): // the last run may have had other workers. This one's changes are applied first
 		s.Key.Int(int64(waiting))
 		s.DeletePrefix()
 	case l.inbox.changed || len(l.journal.panes) > 0:
@@ -104,20 +104,43 @@ func (l *Line) Load(kind Kind, key keywire.Reader, c *binwire.Coder) {
 	if kind == journaled {
 		l.journal.Load(key)
 	}
+	p := &parcel{stored: kind == journaled}
+	l.read(p, c, func(it *item) bool { return kind != journaled || l.journalUntil(it) > l.released() })
+	l.inbox.add(p)
+}
+
+// read adds to a parcel those of an entry's events that are still wanted.
+func (l *Line) read(p *parcel, from *binwire.Coder, wanted func(*item) bool) {
+	c := binwire.Borrow(from.Bytes)
 	var layout string
-	binwire.String(c, &layout)
-	p := &parcel{}
-	for len(c.Bytes) > 0 {
+	for binwire.String(&c, &layout); len(c.Bytes) > 0; {
 		var event storedEvent
-		event.code(c)
+		event.code(&c)
 		switch {
-		case kind == journaled && l.journalUntil(&event.item) <= l.released(), l.port.IsSkipped(event.Stamp):
+		case !wanted(&event.item) || l.port.IsSkipped(event.Stamp):
 		case event.tag == Whole && layout != l.layout:
 			c.Fail(l.port.GiveUp("its input's struct has changed, and the state holds events that have the old one"))
 		default:
 			event.addTo(p)
 		}
 	}
-	p.stored = kind == journaled
-	l.inbox.add(p)
+	from.Bytes = nil
+	from.Fail(c.Err())
+}
+
+// Export implements engine.Operator.
+func (l *Line) Export(sent engine.Parcel, _ int, c *binwire.Coder) {
+	p := sent.(*parcel)
+	for at := range p.items {
+		l.store(c, cursor{p, at})
+	}
+	p.items, p.bytes = p.items[:0], p.bytes[:0]
+	l.port.Recycle(p)
+}
+
+// Import implements engine.Operator.
+func (l *Line) Import(c *binwire.Coder) {
+	p := newParcel(l.port)
+	l.read(p, c, func(*item) bool { return true })
+	l.port.Send(l.port.Index(), p, len(p.items))
 }

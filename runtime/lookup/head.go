@@ -3,6 +3,7 @@ package lookup
 import (
 	"unsafe"
 
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/engine"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 )
@@ -57,7 +58,9 @@ func (e *event) cacheKey() string {
 	return e.key
 }
 
-func (l *Lookup[In, T]) add(key string, body []byte) {
+func (l *Lookup[In, T]) add(key string, body []byte) { l.enqueue(event{*l.port.Row, key, body}) }
+
+func (l *Lookup[In, T]) enqueue(e event) {
 	if l.port.Unused() {
 		return // or it would count towards the backlog for ever
 	}
@@ -67,7 +70,7 @@ func (l *Lookup[In, T]) add(key string, body []byte) {
 			l.outgoing = &parcel{}
 		}
 	}
-	p, e := l.outgoing, event{*l.port.Row, key, body}
+	p := l.outgoing
 	if p.events, p.weight = append(p.events, e), p.weight+e.weight(); p.weight >= parcelWeight {
 		l.send()
 	}
@@ -90,7 +93,28 @@ func (l *Lookup[In, T]) Receive(received engine.Parcel) {
 	for _, e := range p.events {
 		l.queue.push(e)
 	}
+	l.recycle(p)
+}
+
+func (l *Lookup[In, T]) recycle(p *parcel) {
 	clear(p.events)
 	p.events, p.weight = p.events[:0], 0
 	l.port.Recycle(p)
+}
+
+// Export implements engine.Operator. Until the owner can take them, the events wait in Kafka.
+func (l *Lookup[In, T]) Export(sent engine.Parcel, _ int, c *binwire.Coder) {
+	p := sent.(*parcel)
+	binwire.String(c, &l.funcs.Layout)
+	for i := range p.events {
+		p.events[i].code(c)
+	}
+	l.port.AddBacklog(-p.weight)
+	l.recycle(p)
+}
+
+// Import implements engine.Operator.
+func (l *Lookup[In, T]) Import(c *binwire.Coder) {
+	l.read(c, 0, l.enqueue)
+	l.send()
 }

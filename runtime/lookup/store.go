@@ -72,17 +72,24 @@ func (l *Lookup[In, T]) Load(key keywire.Reader, c *binwire.Coder) {
 		binwire.Int(c, &l.stored.oldest)
 		return
 	}
+	l.read(c, l.stored.oldest-number, func(e event) {
+		l.queue.push(e)
+		l.port.AddBacklog(e.weight())
+	})
+	l.port.Wake()
+}
+
+// read gives take the events of a chunk, but for so many at its start.
+func (l *Lookup[In, T]) read(c *binwire.Coder, done int, take func(event)) {
 	var layout string
-	for binwire.String(c, &layout); len(c.Bytes) > 0; number++ {
+	for binwire.String(c, &layout); len(c.Bytes) > 0; done-- {
 		var e event
 		switch e.code(c); {
-		case number < l.stored.oldest || l.port.IsSkipped(e.Stamp):
+		case done > 0 || l.port.IsSkipped(e.Stamp):
 		case layout != l.funcs.Layout:
 			c.Fail(l.port.GiveUp("its input's struct has changed, and the state holds events that have the old one"))
 		default:
-			l.queue.push(e)
-			l.port.AddBacklog(e.weight())
+			take(e)
 		}
 	}
-	l.port.Wake()
 }

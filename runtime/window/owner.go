@@ -58,10 +58,7 @@ func (o *owner[A]) Receive(parcel engine.Parcel) {
 	into.table.Merge(&from.table, *indexes, o.Merge)
 	o.grew(into)
 	o.revise(from, *indexes)
-	*indexes = (*indexes)[:0]
-	if from.readers.Add(-1) == 0 {
-		o.port.Recycle(from)
-	}
+	o.taken(from, o.port.Index())
 }
 
 func (o *owner[A]) sparePiece() (p *piece[A]) {

@@ -160,6 +160,12 @@ func String[T ~string](c *Coder, v *T) {
 	*v = T(c.text())
 }
 
+// Borrowed reads a string that points into the bytes, whichever kind of reader it is.
+func (c *Coder) Borrowed() string {
+	b := c.take(c.varint(0))
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
 func (c *Coder) text() string {
 	var b []byte
 	if rest := c.Bytes; len(rest) > 0 && rest[0] < 0x80 && int(rest[0]) < len(rest) { // a short one
