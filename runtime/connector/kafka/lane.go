@@ -17,6 +17,9 @@ const (
 	// A request costs as much as a thousand records, so after a small answer a lane lets work gather.
 	linger      = 2 * time.Millisecond
 	smallAnswer = 256 << 10
+	// A process has many shards, each with requests of its own, and their results wait for a checkpoint anyway.
+	// So at the end of their partitions they linger for longer.
+	shardLinger = 25 * time.Millisecond
 )
 
 // A broker fetches for the partitions that it leads. A request cannot be changed once sent, so it has three lanes.
@@ -147,7 +150,7 @@ func (l *lane) fetchOnce() time.Duration {
 	if s.ctx.Err() != nil {
 		return 0
 	}
-	now := time.Now()
+	now, atEnd := time.Now(), true
 	l.settle(func(i int, r *reader) {
 		switch part := &parts[i]; {
 		case part.Err != nil:
@@ -157,10 +160,14 @@ func (l *lane) fetchOnce() time.Duration {
 		case part.Answered:
 			r.accept(part, l.spans[i], now)
 		}
+		atEnd = atEnd && r.atEnd
 	})
 	clear(parts)
-	if bytes < smallAnswer {
-		return max(l.fetch.Throttle, s.linger)
+	switch {
+	case atEnd && s.env.Shard != nil:
+		return max(l.fetch.Throttle, shardLinger)
+	case bytes < smallAnswer:
+		return max(l.fetch.Throttle, linger)
 	}
 	return l.fetch.Throttle
 }

@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
-
-// mailLinger lets the letters of many senders come in one fetch.
-const mailLinger = 25 * time.Millisecond
 
 // A mailbox puts the letters in one partition of the internal topic back together.
 type mailbox struct {
@@ -31,7 +27,7 @@ type partialLetter struct {
 // openMailbox reads from the oldest retained record if at is nil.
 func (c *cluster) openMailbox(ctx context.Context, name string, topic client.Topic, shard int, at *connector.Position, wake func()) (*mailbox, error) {
 	s := newSource(c.env)
-	s.client, s.names, s.topics, s.linger = c.client, []string{name}, map[string]client.Topic{name: topic}, mailLinger
+	s.client, s.names, s.topics = c.client, []string{name}, map[string]client.Topic{name: topic}
 	s.atlas = newAtlas(s.client, s.env, s.topics)
 	s.run(ctx)
 	reader, err := s.Read(ctx, connector.Partition{Topic: name, Number: shard}, at, wake)

@@ -59,7 +59,7 @@ func (c *cluster) Join(ctx context.Context, as connector.Instance, count func(co
 		cluster: c, name: c.groupName, count: count, reshare: wake.New(), news: wake.New(), done: make(chan struct{}),
 		group: c.client.Group(c.groupName), sessions: sessions,
 		bid:     sharing.Bid{Name: as.Name, Terms: as.Terms, Started: time.Now().UnixNano()},
-		retries: retryLog{log: c.env.Log.With("group", c.groupName), message: "cannot reach the cluster's coordinator; retrying"},
+		retries: retryLog{log: c.env.Log.With("group", c.groupName), message: "cannot keep this instance in the cluster's group; retrying"},
 	}
 	ctx, m.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
@@ -139,10 +139,13 @@ func (m *membership) countShards(ctx context.Context) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, countPatience)
 	defer cancel()
 	count, err := m.count(ctx)
-	if err != nil && ctx.Err() == nil {
-		return 0, client.Final(err)
+	switch {
+	case err == nil:
+		return count, nil
+	case ctx.Err() != nil:
+		return 0, fmt.Errorf("the shards could not be counted within %s: %w", countPatience, err)
 	}
-	return count, err
+	return 0, client.Final(err)
 }
 
 // stay sends heartbeats until the generation is over. An outage does not end it: a new coordinator knows the members.

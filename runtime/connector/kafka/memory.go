@@ -12,6 +12,8 @@ const (
 	leastShareBytes, maxBudgetBytes = 128 << 10, 32 << 20
 	// spareBytes is what the partitions that are behind may fill, when their even share would leave it unused.
 	spareBytes = 8 << 20
+	// shardSpareBytes is that for one of a process's many shards, which reads only some of the partitions.
+	shardSpareBytes = 1 << 20
 	// maxShareBytes is enough prefetch for one partition.
 	maxShareBytes = 2 << 20
 
@@ -37,7 +39,11 @@ func (s *source) shares() (even, behind int) {
 	}
 	budget := min(max(budgetBytes, partitions*leastShareBytes), maxBudgetBytes)
 	even = min(budget/max(partitions, 1), maxShareBytes)
-	return even, min(max(even, (spareBytes-held)/max(partitions-resting, 1)), maxShareBytes)
+	spare := spareBytes
+	if s.env.Shard != nil {
+		spare, partitions = shardSpareBytes, len(s.readers)
+	}
+	return even, min(max(even, (spare-held)/max(partitions-resting, 1)), maxShareBytes)
 }
 
 // fetchBytes is how much to ask for next, or 0 if the reader has no room for that within its share.

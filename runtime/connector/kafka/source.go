@@ -35,7 +35,6 @@ type source struct {
 	start  config.Start
 	atlas  *atlas
 	pool   bufferPool
-	linger time.Duration
 
 	groupName string
 
@@ -91,7 +90,7 @@ func OpenSource(ctx context.Context, settings *config.Source, env connector.Env)
 }
 
 func newSource(env connector.Env) *source {
-	return &source{env: env, linger: linger, reroute: wake.New(), brokers: map[string]*broker{}}
+	return &source{env: env, reroute: wake.New(), brokers: map[string]*broker{}}
 }
 
 // run starts what reading needs, until stop.

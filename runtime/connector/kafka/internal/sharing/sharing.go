@@ -101,13 +101,13 @@ func Decide(bids map[string][]byte, leader string, count func() (int, error)) (m
 func (b Bid) conflict(first Bid) string {
 	const wayOut = "Start it as the others were started, or stop all of them first."
 	if b.Version != first.Version {
-		return fmt.Sprintf("its release of streamgen cannot work with that of instance %s, which was there first.\n%s", first.Name, wayOut)
+		return fmt.Sprintf("this instance's release of streamgen cannot work with that of instance %s, which was there first.\n%s", first.Name, wayOut)
 	}
 	terms := slices.AppendSeq(slices.Collect(maps.Keys(b.Terms)), maps.Keys(first.Terms))
 	slices.Sort(terms)
 	for _, term := range terms {
 		if b.Terms[term] != first.Terms[term] {
-			return fmt.Sprintf("its %s differs from that of instance %s, which was there first.\n%s", term, first.Name, wayOut)
+			return fmt.Sprintf("this instance's %s differs from that of instance %s, which was there first.\n%s", term, first.Name, wayOut)
 		}
 	}
 	return ""
