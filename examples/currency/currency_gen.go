@@ -36,7 +36,8 @@ type CurrencyJob struct {
 func NewCurrencyJob() *CurrencyJob {
 	j := &CurrencyJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "currency",
+			Name:   "currency",
+			Digest: "95ca0edf842c0d5c",
 			Sources: []engine.Source{
 				{Name: "orders", Watched: []string{"currency"}},
 				{Name: "rates", Watched: []string{"code"}},

@@ -34,7 +34,8 @@ type FailedLoginsJob struct {
 func NewFailedLoginsJob() *FailedLoginsJob {
 	j := &FailedLoginsJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "failed_logins",
+			Name:   "failed_logins",
+			Digest: "d229ddd5cd92f2c0",
 			Sources: []engine.Source{
 				{Name: "logins", Watched: []string{"user"}},
 			},

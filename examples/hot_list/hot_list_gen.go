@@ -39,7 +39,8 @@ type HotListJob struct {
 func NewHotListJob() *HotListJob {
 	j := &HotListJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "hot_list",
+			Name:   "hot_list",
+			Digest: "bb08be5ae7b9e55e",
 			Sources: []engine.Source{
 				{Name: "actions", Watched: []string{"region", "product"}},
 			},

@@ -32,7 +32,8 @@ type LiveSalesJob struct {
 func NewLiveSalesJob() *LiveSalesJob {
 	j := &LiveSalesJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "live_sales",
+			Name:   "live_sales",
+			Digest: "ca321fc70dfc9456",
 			Sources: []engine.Source{
 				{Name: "orders", Watched: []string{"category", "cents"}, ValuesOnly: true},
 			},

@@ -42,7 +42,9 @@ type OrderStatsJob struct {
 func NewOrderStatsJob() *OrderStatsJob {
 	j := &OrderStatsJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "order_stats",
+			Name:    "order_stats",
+			Digest:  "032c42132783c222",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},
 			},

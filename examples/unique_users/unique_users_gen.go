@@ -39,7 +39,8 @@ type UniqueUsersJob struct {
 func NewUniqueUsersJob() *UniqueUsersJob {
 	j := &UniqueUsersJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "unique_users",
+			Name:   "unique_users",
+			Digest: "679a466760660f91",
 			Sources: []engine.Source{
 				{Name: "views"},
 				{Name: "taps"},

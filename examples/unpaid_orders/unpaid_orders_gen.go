@@ -36,7 +36,8 @@ type UnpaidOrdersJob struct {
 func NewUnpaidOrdersJob() *UnpaidOrdersJob {
 	j := &UnpaidOrdersJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "unpaid_orders",
+			Name:   "unpaid_orders",
+			Digest: "fec4b4784ea17eab",
 			Sources: []engine.Source{
 				{Name: "orders", Watched: []string{"id"}},
 				{Name: "payments", Watched: []string{"orderId"}},

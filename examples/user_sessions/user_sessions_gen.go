@@ -39,7 +39,8 @@ type UserSessionsJob struct {
 func NewUserSessionsJob() *UserSessionsJob {
 	j := &UserSessionsJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "user_sessions",
+			Name:   "user_sessions",
+			Digest: "0df9eb58a1a0c699",
 			Sources: []engine.Source{
 				{Name: "clicks", Watched: []string{"user"}},
 			},

@@ -4,6 +4,8 @@ package emit
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"go/types"
 	"slices"
@@ -94,8 +96,12 @@ func File(p *plan.Plan) ([]byte, error) {
 	if err := file.Render(&code); err != nil {
 		return nil, fmt.Errorf("this is a bug in streamgen: %w", err)
 	}
-	return code.Bytes(), nil
+	digest := sha256.Sum256(code.Bytes())
+	return bytes.Replace(code.Bytes(), []byte(blankDigest), hex.AppendEncode(nil, digest[:8]), 1), nil
 }
+
+// blankDigest stands for the file's digest while that is worked out. It comes before any text of the user's.
+const blankDigest = "(digest of this file)"
 
 func declaredInExprs(p *plan.Plan) (idents []string) {
 	var exprs []*check.Expr

@@ -64,7 +64,11 @@ func (e *emitter) graph() []jen.Code {
 		}
 		return keyed(kind+"s", jen.Index().Add(e.rt("engine", kind), lines(items...)))
 	}
-	return []jen.Code{keyed("Name", jen.Lit(e.Spec.Name.Value)), list("Source", sources), list("Step", steps), list("Sink", sinks), e.rowsDef()}
+	def := []jen.Code{keyed("Name", jen.Lit(e.Spec.Name.Value)), keyed("Digest", jen.Lit(blankDigest))}
+	if e.Sources[0].Spec.Connector.Value == "kafka" {
+		def = append(def, keyed("Cluster", e.rt("connector/kafka", "OpenCluster")))
+	}
+	return append(def, list("Source", sources), list("Step", steps), list("Sink", sinks), e.rowsDef())
 }
 
 func (e *emitter) sourceDef(s *check.Source) jen.Code {

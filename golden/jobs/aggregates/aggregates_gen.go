@@ -41,7 +41,9 @@ type AggregatesJob struct {
 func NewAggregatesJob() *AggregatesJob {
 	j := &AggregatesJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "aggregates",
+			Name:    "aggregates",
+			Digest:  "c7b9545d4283a03b",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"page"}, Keep: true},
 			},

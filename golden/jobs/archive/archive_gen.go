@@ -38,7 +38,8 @@ type ArchiveJob struct {
 func NewArchiveJob() *ArchiveJob {
 	j := &ArchiveJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "archive",
+			Name:   "archive",
+			Digest: "845a74f2136f3709",
 			Sources: []engine.Source{
 				{Name: "sales", Watched: []string{"shop", "amount"}},
 			},

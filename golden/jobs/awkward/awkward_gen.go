@@ -42,7 +42,9 @@ type AwkwardJob struct {
 func NewAwkwardJob() *AwkwardJob {
 	j := &AwkwardJob{Job: &job2.Job{
 		Graph: engine2.Graph{
-			Name: "awkward",
+			Name:    "awkward",
+			Digest:  "82a18e65bc651df0",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine2.Source{
 				{Name: "type", Open: kafka.OpenSource, Watched: []string{"region", "path", "where.X", "tenant", "size", "took", "where.Y"}, Keep: true},
 			},

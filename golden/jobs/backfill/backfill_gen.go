@@ -57,7 +57,9 @@ type BackfillJob struct {
 func NewBackfillJob() *BackfillJob {
 	j := &BackfillJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "backfill",
+			Name:    "backfill",
+			Digest:  "ec6be643d3c2eb61",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n", "t"}},
 				{Name: "others", Open: kafka.OpenSource, Watched: []string{"k"}},

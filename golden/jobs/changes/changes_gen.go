@@ -36,7 +36,9 @@ type ChangesJob struct {
 func NewChangesJob() *ChangesJob {
 	j := &ChangesJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "changes",
+			Name:    "changes",
+			Digest:  "ad4ea3921f226c7f",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "products", Open: kafka.OpenSource, Watched: []string{"code"}, Table: true},
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k"}},

@@ -44,7 +44,9 @@ type ClockJob struct {
 func NewClockJob() *ClockJob {
 	j := &ClockJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "clock",
+			Name:    "clock",
+			Digest:  "1dc4b7c6803d1f19",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"n"}},
 				{Name: "arrivals", Open: kafka.OpenSource, Watched: []string{"n"}, Proctime: true},

@@ -47,7 +47,9 @@ type CsvJob struct {
 func NewCsvJob() *CsvJob {
 	j := &CsvJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "csv",
+			Name:    "csv",
+			Digest:  "da681470411da318",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "orders", Open: kafka.OpenSource, Format: ordersCSVColumns, Watched: []string{"category", "amount"}},
 				{Name: "plain", Open: kafka.OpenSource, Watched: []string{"category", "amount"}},

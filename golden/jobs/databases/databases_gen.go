@@ -40,7 +40,8 @@ type DatabasesJob struct {
 func NewDatabasesJob() *DatabasesJob {
 	j := &DatabasesJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "databases",
+			Name:   "databases",
+			Digest: "a59038bc696d80dd",
 			Sources: []engine.Source{
 				{Name: "sales", Watched: []string{"Cents"}},
 			},

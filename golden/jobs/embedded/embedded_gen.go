@@ -38,7 +38,8 @@ type EmbeddedJob struct {
 func NewEmbeddedJob() *EmbeddedJob {
 	j := &EmbeddedJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "embedded",
+			Name:   "embedded",
+			Digest: "24c973d6e2b2d44a",
 			Sources: []engine.Source{
 				{Name: "events", Watched: []string{"Key", "N"}},
 				{Name: "moves", Watched: []string{"Key", "Sum"}, ValuesOnly: true},

@@ -33,7 +33,8 @@ type EnrichedJob struct {
 func NewEnrichedJob() *EnrichedJob {
 	j := &EnrichedJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "enriched",
+			Name:   "enriched",
+			Digest: "ee60c4555374b6ce",
 			Sources: []engine.Source{
 				{Name: "countries", Watched: []string{"Code"}, Table: true},
 				{Name: "orders", Watched: []string{"Code", "ID"}, ValuesOnly: true},

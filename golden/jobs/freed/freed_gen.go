@@ -35,7 +35,9 @@ type FreedJob struct {
 func NewFreedJob() *FreedJob {
 	j := &FreedJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "freed",
+			Name:    "freed",
+			Digest:  "dc53b4d0c2ff7cb7",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 				{Name: "others", Open: kafka.OpenSource, Watched: []string{"k", "n"}},

@@ -42,7 +42,8 @@ type HotJob struct {
 func NewHotJob() *HotJob {
 	j := &HotJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "hot",
+			Name:   "hot",
+			Digest: "e04a13a24b9d8dd5",
 			Sources: []engine.Source{
 				{Name: "orders", Watched: []string{"item", "region", "amount"}},
 			},

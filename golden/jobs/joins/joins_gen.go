@@ -64,7 +64,9 @@ type JoinsJob struct {
 func NewJoinsJob() *JoinsJob {
 	j := &JoinsJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "joins",
+			Name:    "joins",
+			Digest:  "2a2a51be9322246c",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "prices", Open: kafka.OpenSource, Watched: []string{"key"}, Table: true},
 				{Name: "a", Open: kafka.OpenSource, Watched: []string{"key"}},

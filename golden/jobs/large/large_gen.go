@@ -42,7 +42,9 @@ type LargeJob struct {
 func NewLargeJob() *LargeJob {
 	j := &LargeJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "large",
+			Name:    "large",
+			Digest:  "135b57e624d75d90",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"k", "n"}},

@@ -49,7 +49,9 @@ type LookupJob struct {
 func NewLookupJob() *LookupJob {
 	j := &LookupJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "lookup",
+			Name:    "lookup",
+			Digest:  "e88bee9bfac1baf0",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"user"}},
 				{Name: "audits", Open: kafka.OpenSource},

@@ -38,7 +38,9 @@ type MeasuredJob struct {
 func NewMeasuredJob() *MeasuredJob {
 	j := &MeasuredJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "measured",
+			Name:    "measured",
+			Digest:  "218d8112b2893fe7",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 				{Name: "others", Open: kafka.OpenSource, Watched: []string{"k"}},

@@ -62,7 +62,9 @@ type ModelJob struct {
 func NewModelJob() *ModelJob {
 	j := &ModelJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "model",
+			Name:    "model",
+			Digest:  "c0ff9f16c4a90bfc",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "a", Open: kafka.OpenSource, Watched: []string{"key"}},
 				{Name: "b", Open: kafka.OpenSource, Watched: []string{"key"}},

@@ -41,7 +41,9 @@ type ShopJob struct {
 func NewShopJob() *ShopJob {
 	j := &ShopJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "shop",
+			Name:    "shop",
+			Digest:  "ddcfab4a7e2e0738",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "orders", Open: kafka.OpenSource, Watched: []string{"id", "category", "amount"}},
 				{Name: "payments", Open: kafka.OpenSource, Watched: []string{"orderId", "amount"}},

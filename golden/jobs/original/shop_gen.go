@@ -44,7 +44,9 @@ type ShopJob struct {
 func NewShopJob() *ShopJob {
 	j := &ShopJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "shop",
+			Name:    "shop",
+			Digest:  "cdfa7067f1d9c1c8",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "t", "n"}},
 				{Name: "others", Open: kafka.OpenSource, Watched: []string{"k", "t", "n"}},

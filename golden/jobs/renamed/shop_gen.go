@@ -45,7 +45,9 @@ type ShopJob struct {
 func NewShopJob() *ShopJob {
 	j := &ShopJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "shop",
+			Name:    "shop",
+			Digest:  "179cd2c7ad9fe636",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "added", Was: []string{"others"}, Open: kafka.OpenSource, Watched: []string{"k", "t", "n"}},
 				{Name: "orders", Was: []string{"sales", "events"}, Open: kafka.OpenSource, Watched: []string{"k", "t", "n"}},

@@ -53,7 +53,9 @@ type SchemasJob struct {
 func NewSchemasJob() *SchemasJob {
 	j := &SchemasJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "schemas",
+			Name:    "schemas",
+			Digest:  "fd6a999506cd227c",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "orders", Open: kafka.OpenSource, Format: avro.Format(describeSourcesOrders()), Watched: []string{"category", "amount"}},
 				{Name: "bare", Open: kafka.OpenSource, Format: protobuf.Format(describeSourcesBare()), Watched: []string{"category", "amount"}},

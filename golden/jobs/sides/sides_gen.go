@@ -58,7 +58,9 @@ type SidesJob struct {
 func NewSidesJob() *SidesJob {
 	j := &SidesJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "sides",
+			Name:    "sides",
+			Digest:  "6196a00314c2c662",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "last", Open: kafka.OpenSource, Watched: []string{"code"}, Table: true},
 				{Name: "new-orders", Open: kafka.OpenSource, Watched: []string{"id", "code", "at"}},

@@ -70,7 +70,9 @@ type StoredJob struct {
 func NewStoredJob() *StoredJob {
 	j := &StoredJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "stored",
+			Name:    "stored",
+			Digest:  "af4f10bd38c3bcb8",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "prices", Open: kafka.OpenSource, Watched: []string{"key"}, Table: true},
 				{Name: "a", Open: kafka.OpenSource, Watched: []string{"key", "n", "amount", "user"}},

@@ -42,7 +42,9 @@ type SwappedJob struct {
 func NewSwappedJob() *SwappedJob {
 	j := &SwappedJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "swapped",
+			Name:    "swapped",
+			Digest:  "a78912bda2a815c4",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"shop", "amount", "time"}},
 			},

@@ -40,7 +40,9 @@ type TableJob struct {
 func NewTableJob() *TableJob {
 	j := &TableJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "table",
+			Name:    "table",
+			Digest:  "c40c6b90b2eb1ba1",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "rates", Open: kafka.OpenSource, Watched: []string{"code", "rate"}, Table: true},
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"k", "n"}},

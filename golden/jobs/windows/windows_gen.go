@@ -64,7 +64,9 @@ type WindowsJob struct {
 func NewWindowsJob() *WindowsJob {
 	j := &WindowsJob{Job: &job.Job{
 		Graph: engine.Graph{
-			Name: "windows",
+			Name:    "windows",
+			Digest:  "7785f95eea0bbe42",
+			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "events", Open: kafka.OpenSource, Watched: []string{"n"}},
 				{Name: "arrivals", Open: kafka.OpenSource, Watched: []string{"n"}, Proctime: true},
