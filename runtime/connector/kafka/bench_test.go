@@ -154,3 +154,24 @@ func BenchmarkSink(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkPublish reports this process's CPU for a checkpoint of one of 8 shards, with a letter of 4 KiB sent to each and read.
+func BenchmarkPublish(b *testing.B) {
+	const count = 8
+	s, texts := founded(b, kafkatest.Real(b), count), slices.Repeat([]string{noise(4 << 10)}, count)
+	var posts []connector.Post
+	var readers []*addressee
+	for shard := range count {
+		posts = append(posts, s.take(shard))
+		readers = append(readers, mailbox(b, posts[shard], nil))
+	}
+	began, n := cpu(b), 0
+	for ; b.Loop(); n++ {
+		must(b, publish(b.Context(), posts[n%count], n+1, texts...))
+		for _, reader := range readers {
+			_, err := reader.next()
+			must(b, err)
+		}
+	}
+	b.ReportMetric(float64(cpu(b)-began)/float64(n)/1e3, "cpu-µs/checkpoint")
+}

@@ -72,7 +72,7 @@ func (c *cluster) find(ctx context.Context, name string) (topic client.Topic, er
 		if topic, err = c.describe(ctx, name); !errors.Is(err, client.ErrUnknownTopic) {
 			began = time.Now()
 		} else if time.Since(began) > topicPatience {
-			return client.Final(fmt.Errorf("it is the cluster's internal topic, and has been deleted.\n%s", clusterWayOut))
+			return client.Final(fmt.Errorf("the cluster's internal topic %s has been deleted.\n%s", name, clusterWayOut))
 		}
 		return err
 	})
@@ -87,6 +87,7 @@ func (c *cluster) Found(ctx context.Context, id string, shards int) error {
 			if err := c.client.CreateTopic(ctx, name, shards, c.replicas, internalSettings); err != nil {
 				return err
 			}
+			c.await(ctx, name)
 			topic, err = c.describe(ctx, name)
 		}
 		if err == nil && len(topic.Partitions) < shards {
@@ -94,6 +95,14 @@ func (c *cluster) Found(ctx context.Context, id string, shards int) error {
 		}
 		return err
 	})
+}
+
+// await gives a new topic a moment to reach its leaders, so that the shards have no failures to log.
+func (c *cluster) await(ctx context.Context, name string) {
+	brief := connector.Env{Log: c.env.Log}
+	if topics, err := findTopics(ctx, c.client, brief, []string{name}, explainRights); err == nil {
+		_, _ = newAtlas(c.client, brief, topics).ends(ctx)
+	}
 }
 
 func (c *cluster) Dissolve(ctx context.Context, id string, shards int) error {

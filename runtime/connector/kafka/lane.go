@@ -19,7 +19,7 @@ const (
 	smallAnswer = 256 << 10
 	// A process has many shards, each with requests of its own, and their results wait for a checkpoint anyway.
 	// So at the end of their partitions they linger for longer.
-	shardLinger = 25 * time.Millisecond
+	shardLinger = 100 * time.Millisecond
 )
 
 // A broker fetches for the partitions that it leads. A request cannot be changed once sent, so it has three lanes.

@@ -70,6 +70,12 @@ func (e *transactor) completeCommit(ctx context.Context) (client.Transaction, er
 	if err != nil || !left.exists() && last.State != client.Ongoing {
 		return last, err
 	}
+	// A predecessor that still runs may have begun another since, and then that is what is open.
+	if now, err := e.producer.Latest(ctx); err != nil {
+		return last, err
+	} else if now != last {
+		return e.completeCommit(ctx)
+	}
 	if mending(last) { // a new epoch would abort what has begun
 		e.producer.ID, e.producer.Epoch = last.ID, last.Epoch
 	} else if err := e.beginMending(ctx); err != nil {
@@ -113,10 +119,13 @@ func (e *transactor) confirmEnd(ctx context.Context, partitions []client.Partiti
 		return err
 	}
 	left, err := e.findRemnant(ctx, e.producer.ID, partitions)
-	if err == nil && left.exists() {
-		return e.errHanging(e.producer.ID, left)
+	if err != nil || !left.exists() {
+		return err
 	}
-	return err
+	if now, err := e.producer.Latest(ctx); err == nil && now.Epoch != e.producer.Epoch { // what is open may be a successor's
+		return client.ErrNewerEpoch
+	}
+	return e.errHanging(e.producer.ID, left)
 }
 
 func (e *transactor) findRemnant(ctx context.Context, producerID int64, partitions []client.Partition) (left remnant, err error) {

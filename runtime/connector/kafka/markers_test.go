@@ -82,7 +82,13 @@ func TestSinkRepeatsTheOutcome(t *testing.T) {
 		c := kafkatest.Embedded(t)
 		p := begin(newTarget(t, c, 2))
 		must(t, p.End(t.Context(), commit))
+		asked := 0
 		c.Fake.ControlKey(int16(kmsg.DescribeTransactions), func(req kmsg.Request) (kmsg.Response, error, bool) {
+			if asked++; commit && asked == 1 { // a remnant of a commit is worth asking twice
+				c.Fake.KeepControl()
+			} else {
+				c.Fake.DropControl()
+			}
 			resp := req.ResponseKind().(*kmsg.DescribeTransactionsResponse)
 			resp.TransactionStates = []kmsg.DescribeTransactionsResponseTransactionState{{State: state, ProducerID: p.ID, ProducerEpoch: p.Epoch}}
 			return resp, nil, true

@@ -14,8 +14,12 @@ import (
 	"github.com/streamgen/streamgen/runtime/internal/wake"
 )
 
-// trimPause is the least time between deletions from a partition.
-const trimPause = 30 * time.Second
+const (
+	// trimPause is the least time between deletions from a partition.
+	trimPause = 30 * time.Second
+	// claimPause is how long a holder that Kafka has fenced leaves for a successor's claim to land, before it fences in turn.
+	claimPause = 300 * time.Millisecond
+)
 
 // A post publishes a shard's checkpoints. Kafka fences for a timeout as for a successor,
 // and the epoch in the ledger tells them apart.
@@ -97,6 +101,9 @@ func (p *post) readLedger(ctx context.Context, stable bool) error {
 		return p.errRecreated()
 	}
 	r, err := readReceipt(ctx, p.ledger, p.topic, stable)
+	if err == nil && r.epoch == 0 && p.claim.epoch > 0 { // offsets go when their topic does
+		_, err = p.cluster.find(ctx, p.topic)
+	}
 	if err == nil && r.epoch == 0 && stable {
 		r, err = p.cluster.recall(ctx, p.topic, p.outbox.described, p.shard)
 	}
@@ -153,7 +160,11 @@ func (p *post) Publish(ctx context.Context, checkpoint uint64, name string, lett
 		case checkpoint <= p.last.checkpoint && p.last.name != "":
 			return client.Final(fmt.Errorf("shard %d cannot publish checkpoint %d after checkpoint %d", p.shard, checkpoint, p.last.checkpoint))
 		}
-		return p.send(ctx, next, letters)
+		err := p.send(ctx, next, letters)
+		if client.Expired(err) {
+			backoff.Sleep(ctx, claimPause)
+		}
+		return err
 	})
 	if errors.Is(err, connector.ErrFenced) {
 		p.fenced = err

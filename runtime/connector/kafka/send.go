@@ -52,7 +52,8 @@ func (o *outbox) send(ctx context.Context, p *client.Producer, skipping bool) er
 			failures[queues[0].number] = client.ErrNoLeader
 			continue
 		}
-		for share := range slices.Chunk(queues, (len(queues)+couriersPerLeader-1)/couriersPerLeader) {
+		count := couriersFor(queues)
+		for share := range slices.Chunk(queues, (len(queues)+count-1)/count) {
 			sending.Go(func() {
 				c := couriers.Get().(*courier)
 				defer couriers.Put(c)
@@ -75,6 +76,20 @@ func (o *outbox) send(ctx context.Context, p *client.Producer, skipping bool) er
 		return failures[i]
 	}
 	return cmp.Or(failures...)
+}
+
+// couriersFor gives a leader one request for as much as fits in one. That is cheaper, and a broker that is
+// verifying one request of a transaction fails it, for a retry, when another comes.
+func couriersFor(queues []*queue) int {
+	bytes := 0
+	for _, q := range queues {
+		for _, e := range q.entries[q.next:] {
+			if bytes += e.size(); bytes > (couriersPerLeader-1)*requestBytes {
+				return couriersPerLeader
+			}
+		}
+	}
+	return 1 + bytes/requestBytes
 }
 
 // pack makes the next batch of each of the first queues, until the request is full.

@@ -236,16 +236,12 @@ func TestSinkLosesAnswers(t *testing.T) {
 	}
 }
 
-func TestSinkOutlastsFaults(t *testing.T) {
-	t.Parallel()
-	var network kafkatest.Network
-	c := kafkatest.Embedded(t, network.Option())
-	out := newTarget(t, c, 5)
-	w := out.open()
+// transactionFaults each disturb the next transaction.
+func transactionFaults(c *kafkatest.Cluster, network *kafkatest.Network) []func() {
 	fault := func(key kmsg.Key, err *kerr.Error) func() {
 		return func() { c.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{key}, Err: err}) }
 	}
-	faults := []func(){
+	return []func(){
 		c.Fake.ShufflePartitionLeaders, c.Fake.RehashCoordinators,
 		func() { network.Cut(); time.AfterFunc(300*time.Millisecond, network.Mend) },
 		fault(kmsg.Produce, kerr.NotEnoughReplicas), fault(kmsg.Produce, kerr.RequestTimedOut),
@@ -253,6 +249,15 @@ func TestSinkOutlastsFaults(t *testing.T) {
 		fault(kmsg.AddPartitionsToTxn, kerr.InvalidProducerIDMapping), fault(kmsg.AddPartitionsToTxn, kerr.ConcurrentTransactions),
 		fault(kmsg.TxnOffsetCommit, kerr.CoordinatorLoadInProgress),
 	}
+}
+
+func TestSinkOutlastsFaults(t *testing.T) {
+	t.Parallel()
+	var network kafkatest.Network
+	c := kafkatest.Embedded(t, network.Option())
+	out := newTarget(t, c, 5)
+	w := out.open()
+	faults := transactionFaults(c, &network)
 	pairs, want := manyRows(20*len(faults), 1000)
 	for i, inject := range faults {
 		inject()

@@ -22,8 +22,9 @@ type Cluster struct {
 	Brokers []string
 	Fake    *kfake.Cluster // nil if the cluster is real
 
-	t     testing.TB
-	admin *kgo.Client
+	t        testing.TB
+	admin    *kgo.Client
+	replicas int16 // of each topic
 }
 
 // Each runs test in parallel against an embedded cluster and, if there is one, the real broker.
@@ -56,9 +57,27 @@ func Real(t testing.TB) *Cluster {
 	return At(t, addr)
 }
 
+// Replicated returns the real cluster of three brokers, where each topic has three copies, or skips the test.
+func Replicated(t testing.TB) *Cluster {
+	t.Helper()
+	var brokers []string
+	for _, node := range "123" {
+		variable := "STREAMGEN_TEST_BROKER" + string(node)
+		if os.Getenv(variable) == "" && os.Getenv("CI") != "" {
+			t.Fatalf("%s is not set", variable)
+		} else if os.Getenv(variable) == "" {
+			t.Skipf("%s is not set; see scripts/servers", variable)
+		}
+		brokers = append(brokers, os.Getenv(variable))
+	}
+	c := At(t, brokers...)
+	c.replicas = 3
+	return c
+}
+
 // At returns a cluster that the test has started itself.
 func At(t testing.TB, brokers ...string) *Cluster {
-	c := &Cluster{Brokers: brokers, t: t}
+	c := &Cluster{Brokers: brokers, t: t, replicas: 1}
 	c.admin = c.Client()
 	return c
 }
@@ -96,7 +115,7 @@ func (c *Cluster) Recreate(topic string, partitions int) {
 
 func (c *Cluster) create(name string, partitions int, configs []string) {
 	c.t.Helper()
-	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: int32(partitions), ReplicationFactor: 1}
+	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: int32(partitions), ReplicationFactor: c.replicas}
 	configs = append([]string{"retention.ms", "-1"}, configs...) // tests use timestamps from 1970
 	for i := 0; i < len(configs); i += 2 {
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: configs[i], Value: &configs[i+1]})

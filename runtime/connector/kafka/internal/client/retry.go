@@ -22,6 +22,7 @@ var (
 	ErrMechanism         error = kafkago.UnsupportedSASLMechanism
 	ErrGroupHasMembers   error = kafkago.UnknownMemberId
 	ErrUnstable          error = kafkago.UnstableOffsetCommit
+	ErrNewerEpoch        error = kafkago.ProducerFenced
 	ErrTimeoutTooLong    error = kafkago.InvalidTransactionTimeout
 )
 

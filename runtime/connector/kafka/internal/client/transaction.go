@@ -23,6 +23,7 @@ type Transaction struct {
 	ID      int64
 	Epoch   int16
 	Timeout time.Duration // as given to Init
+	Started int64         // tells one transaction of an epoch from the next
 }
 
 // Latest describes the id's latest transaction, whoever made it. It waits for one that is ending.
@@ -30,7 +31,7 @@ func (p *Producer) Latest(ctx context.Context) (latest Transaction, err error) {
 	req := &kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{p.key}}
 	err = ask(ctx, &p.coordinator, req, func(resp *kmsg.DescribeTransactionsResponse) (code int16) {
 		for _, t := range resp.TransactionStates {
-			latest, code = Transaction{t.State, t.ProducerID, t.ProducerEpoch, time.Duration(t.TimeoutMillis) * time.Millisecond}, t.ErrorCode
+			latest, code = Transaction{t.State, t.ProducerID, t.ProducerEpoch, time.Duration(t.TimeoutMillis) * time.Millisecond, t.StartTimestamp}, t.ErrorCode
 			if strings.HasPrefix(t.State, "Prepare") {
 				code = int16(kafkago.ConcurrentTransactions)
 			}
