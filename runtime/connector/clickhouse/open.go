@@ -12,6 +12,9 @@ import (
 
 // OpenSink connects, creates the table if it is missing, and refuses one that would merge, duplicate or change rows.
 func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
+	if err := database.Unfenced(env.Env, "ClickHouse cannot make an insert depend on who holds a shard"); err != nil {
+		return nil, err
+	}
 	t, err := newTarget(settings.ClickHouse.Table, env.Table)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ import (
 
 var store = sinktest.Store{
 	Open:        clickhouse.OpenSink,
+	Unfenced:    true,
 	Fresh:       func(t testing.TB, name string) sinktest.Place { return place(clickhousetest.New(t), name) },
 	HostileName: "or`der'; -- {x:String}\\",
 	Precision:   time.Microsecond,

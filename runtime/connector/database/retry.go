@@ -22,9 +22,16 @@ var ErrNoAnswer = fmt.Errorf("no answer within %v", reachTimeout)
 // Reach calls connect until it succeeds or fails for good. A job with a checkpoint waits out an outage,
 // but any other tries only for a few seconds, since a wrong address is likelier.
 func Reach(ctx context.Context, env connector.Env, connect func(context.Context) error) error {
+	if env.State.Checkpoint == 0 || env.DryRun {
+		return reachBriefly(ctx, connect)
+	}
+	return persist(ctx, env, connect)
+}
+
+func persist(ctx context.Context, env connector.Env, connect func(context.Context) error) error {
 	for warned := (time.Time{}); ; {
 		err := reachBriefly(ctx, connect)
-		if !mayPass(err) || env.State.Checkpoint == 0 || env.DryRun {
+		if !mayPass(err) {
 			return err
 		}
 		if ctx.Err() != nil {

@@ -39,6 +39,14 @@ func (p *Permanent) Error() string { return p.Cause.Error() }
 
 func (p *Permanent) Unwrap() error { return p.Cause }
 
+// Blameless turns a Rejection into a Permanent, where no row was sent.
+func Blameless(err error) error {
+	if rejection, ok := errors.AsType[*Rejection](err); ok {
+		return &Permanent{Cause: rejection.Cause}
+	}
+	return err
+}
+
 // mayPass reports whether err is a failure that is worth another try.
 func mayPass(err error) bool {
 	_, rejected := errors.AsType[*Rejection](err)

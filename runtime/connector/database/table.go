@@ -72,6 +72,9 @@ func (c Catalog[T]) Provide(ctx context.Context, env connector.Env) (*T, error) 
 	found, err := c.Inspect(ctx)
 	if err == nil && found == nil {
 		if err := c.Create(ctx, env.DryRun); err != nil {
+			if found, unread := c.Inspect(ctx); unread == nil && found != nil { // another shard has just created it
+				return found, c.Audit(found)
+			}
 			return nil, fmt.Errorf("it is missing and cannot be created: %w. Have it created with:\n  %s;", err, c.CreateStatement)
 		}
 		if env.DryRun {
@@ -89,9 +92,9 @@ func (c Catalog[T]) Provide(ctx context.Context, env connector.Env) (*T, error) 
 	return found, c.Audit(found)
 }
 
-// Stopped adds the table and the way out to a Permanent from a write, and leaves other errors alone.
+// Stopped adds the table and the way out to a Permanent from a write, and leaves other errors alone, as it does being fenced.
 func Stopped(table string, err error) error {
-	if !IsPermanent(err) {
+	if !IsPermanent(err) || errors.Is(err, connector.ErrFenced) {
 		return err
 	}
 	return fmt.Errorf("table %s: %w. The rows are kept, and the next start checks the table and the dsn again", table, err)

@@ -28,7 +28,7 @@ import (
 
 var (
 	server = os.Getenv("STREAMGEN_TEST_ELASTICSEARCH")
-	store  = sinktest.Store{Open: elasticsearch.OpenSink, Fresh: fresh, HostileName: "a'%2f;{é}", Precision: time.Nanosecond, Refuses: refuses}
+	store  = sinktest.Store{Open: elasticsearch.OpenSink, Fresh: fresh, HostileName: "a'%2f;{é}", Precision: time.Nanosecond, Refuses: refuses, Unfenced: true}
 	sums   = sinktest.Keyed(connector.Column{}, connector.Column{Type: connector.Int})
 )
 

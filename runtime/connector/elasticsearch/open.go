@@ -17,6 +17,9 @@ const indexMissing = "index_not_found_exception"
 
 // OpenSink connects, creates the index or fields that are missing, and refuses a mapping that would merge or change values.
 func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
+	if err := database.Unfenced(env.Env, "the server cannot make a write depend on who holds a shard, and forgets the versions of deleted documents"); err != nil {
+		return nil, err
+	}
 	if len(env.Table.Key) == 0 {
 		return nil, database.ErrNoKey
 	}

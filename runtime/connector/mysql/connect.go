@@ -54,13 +54,17 @@ func parseDSN(dsn config.Secret) (*driver.Config, error) {
 }
 
 // newPool does not connect yet.
-func newPool(cfg *driver.Config) (*sql.DB, error) {
+func newPool(cfg *driver.Config, inShard bool) (*sql.DB, error) {
 	cfg.Logger = &driver.NopLogger{} // what matters also comes back as an error
 	cfg.MaxAllowedPacket = 0         // ask the server
 	cfg.CheckConnLiveness = true
 	cfg.RejectReadOnly = false // it hides the cause, and any failure drops the connection anyway
 	options := []driver.Option{driver.Charset("utf8mb4", "")}
-	for _, variable := range session {
+	variables, idle := session, maxIdle
+	if inShard {
+		variables, idle = slices.Concat(session, shardSession), maxShardIdle
+	}
+	for _, variable := range variables {
 		options = append(options, driver.AddParam(variable[0], variable[1]))
 	}
 	if err := cfg.Apply(options...); err != nil {
@@ -71,6 +75,6 @@ func newPool(cfg *driver.Config) (*sql.DB, error) {
 		return nil, errDSN
 	}
 	db := sql.OpenDB(connector)
-	db.SetConnMaxIdleTime(maxIdle)
+	db.SetConnMaxIdleTime(idle)
 	return db, nil
 }

@@ -29,7 +29,7 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 	if t.Schema == "" {
 		return nil, errors.New("no database is named: end the dsn with /DATABASE, or write the table as DATABASE.TABLE")
 	}
-	db, err := newPool(cfg)
+	db, err := newPool(cfg, env.Shard != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -47,30 +47,49 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 		db.Close()
 		return nil, fmt.Errorf("table %s: %w", t.quoted(), err)
 	}
+	if err := database.Claim(ctx, env.Env, s); err != nil {
+		db.Close()
+		return nil, err
+	}
 	return database.NewWriter(s, settings, env), nil
 }
 
 func setUp(ctx context.Context, db *sql.DB, t target, env connector.SinkEnv) (*store, error) {
 	ctx, cancel := context.WithTimeout(ctx, database.SetupTimeout)
 	defer cancel()
-	found, err := database.Catalog[table]{
+	found, err := provide(ctx, db, t, env.Env)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{db: db}
+	if found != nil {
+		s = newStore(db, t, found)
+		nulls := "(" + strings.Repeat("NULL,", len(t.Columns)-1) + "NULL)"
+		if err := checkRights(ctx, db, s.insert+nulls+s.onDuplicate, s.delete+"FALSE"); err != nil {
+			return nil, fmt.Errorf("%w; the job needs SELECT, INSERT, UPDATE and DELETE on it", err)
+		}
+	}
+	s.fence, err = newFence(ctx, db, t, env.Env)
+	return s, err
+}
+
+func provide(ctx context.Context, db *sql.DB, t target, env connector.Env) (*table, error) {
+	return database.Catalog[table]{
 		Name: t.quoted(), CreateStatement: t.createStatement(),
 		Inspect: func(ctx context.Context) (*table, error) { return inspect(ctx, db, t) },
 		Create:  func(ctx context.Context, dryRun bool) error { return create(ctx, db, t, dryRun) },
 		Audit:   func(found *table) error { return audit(t, found) },
-	}.Provide(ctx, env.Env)
-	if err != nil || found == nil {
-		return &store{db: db}, err
-	}
-	s := newStore(db, t, found)
-	nulls := "(" + strings.Repeat("NULL,", len(t.Columns)-1) + "NULL)"
-	for _, statement := range []string{s.insert + nulls + s.onDuplicate, s.delete + "FALSE"} {
+	}.Provide(ctx, env)
+}
+
+func checkRights(ctx context.Context, db *sql.DB, statements ...string) error {
+	for _, statement := range statements {
 		// Anything else, such as a server that is read-only for now, is waited for when there are rows.
 		if err := classify(rehearse(ctx, db, statement)); database.IsPermanent(err) {
-			return nil, fmt.Errorf("%w; the job needs SELECT, INSERT, UPDATE and DELETE on it", err)
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func create(ctx context.Context, db *sql.DB, t target, dryRun bool) error {

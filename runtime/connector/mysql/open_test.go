@@ -152,3 +152,23 @@ func TestBadDSNHidesItsPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestRightsOfAShard(t *testing.T) {
+	f := setUp(t, sums).open()
+	f.Exec("CREATE USER " + f.Name + " IDENTIFIED BY 'right'")
+	t.Cleanup(func() { f.Exec("DROP USER " + f.Name) })
+	f.Exec("GRANT SELECT, INSERT, UPDATE, DELETE ON " + f.Name + ".t TO " + f.Name)
+	privileged := f.Holder("c", 0, 1)
+	f.Settings.MySQL = new(*f.Settings.MySQL)
+	f.change(func(c *driver.Config) { c.User, c.Passwd = f.Name, "right" })
+	holder := f.Holder("c", 0, 2)
+	holder.Env.DryRun = true
+	mentions(t, holder.TryOpen(), "a cluster needs", "CREATE TABLE", "streamgen_epochs_v1")
+	privileged.Open()
+	f.Exec("GRANT SELECT, INSERT ON " + f.Name + ".streamgen_epochs_v1 TO " + f.Name)
+	mentions(t, holder.TryOpen(), "a cluster needs", "denied")
+	f.Exec("GRANT UPDATE ON " + f.Name + ".streamgen_epochs_v1 TO " + f.Name)
+	holder.Env.DryRun = false
+	holder.Open().Write(f.Row("a", 1))
+	f.expect("SELECT epoch FROM streamgen_epochs_v1", "2")
+}

@@ -21,6 +21,7 @@ const deleteKeys = 500
 type store struct {
 	db                          *sql.DB
 	table                       string
+	fence                       *fence // nil outside a cluster
 	fields                      []field
 	key                         []keyField
 	insert, onDuplicate, delete string
@@ -86,15 +87,9 @@ func (s *store) transact(ctx context.Context, statements []string) error {
 		return classify(err)
 	}
 	defer conn.Close()
-	for _, statement := range slices.Concat([]string{"BEGIN"}, statements, []string{"COMMIT"}) {
-		if _, err = conn.ExecContext(ctx, statement); err != nil {
-			break
-		}
-	}
-	if err == nil {
+	if err = s.send(ctx, conn, statements); err == nil {
 		return nil
 	}
-	err = classify(err)
 	if _, rejected := errors.AsType[*database.Rejection](err); rejected {
 		if _, failed := conn.ExecContext(ctx, "ROLLBACK"); failed == nil {
 			return err
@@ -103,6 +98,23 @@ func (s *store) transact(ctx context.Context, statements []string) error {
 	// Dropping the connection rolls back, and after a failover the next one finds the new primary.
 	_ = conn.Raw(func(any) error { return driver.ErrBadConn })
 	return err
+}
+
+func (s *store) send(ctx context.Context, conn *sql.Conn, statements []string) error {
+	if _, err := conn.ExecContext(ctx, "BEGIN"); err != nil {
+		return classify(err)
+	}
+	if s.fence != nil {
+		if err := s.fence.pass(ctx, conn); err != nil {
+			return err
+		}
+	}
+	for _, statement := range append(statements, "COMMIT") {
+		if _, err := conn.ExecContext(ctx, statement); err != nil {
+			return classify(err)
+		}
+	}
+	return nil
 }
 
 func (s *store) statements(rows []connector.Row) (statements []string, err error) {

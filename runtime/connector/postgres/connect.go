@@ -52,10 +52,7 @@ func (l *link) connect(ctx context.Context) (err error) {
 		l.conn, err = pgx.ConnectConfig(ctx, l.config)
 	}
 	l.used = time.Now()
-	if rejection, ok := errors.AsType[*database.Rejection](classify(err)); ok { // of a setting in the DSN: no row is to blame
-		return &database.Permanent{Cause: rejection.Cause}
-	}
-	return classify(err)
+	return database.Blameless(classify(err)) // a setting in the DSN may be rejected
 }
 
 // Close rolls back what is open. After a failover, the next connection finds the new primary.

@@ -31,29 +31,45 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 		s.Close()
 		return nil, fmt.Errorf("table %s: %w", t.quoted(), err)
 	}
+	if err := database.Claim(ctx, env.Env, s); err != nil {
+		s.Close()
+		return nil, err
+	}
 	return database.NewWriter(s, settings, env), nil
 }
 
 func (s *store) setUp(ctx context.Context, env connector.Env) error {
 	ctx, cancel := context.WithTimeout(ctx, database.SetupTimeout)
 	defer cancel()
-	t := s.target
-	found, err := database.Catalog[table]{
-		Name: t.quoted(), CreateStatement: t.createStatement(),
-		Inspect: func(ctx context.Context) (*table, error) { return inspect(ctx, s.conn, t) },
-		Create:  func(ctx context.Context, dryRun bool) error { return create(ctx, s.conn, t, dryRun) },
-		Audit:   func(found *table) error { return audit(t, found) },
-	}.Provide(ctx, env)
-	if err != nil || found == nil {
+	found, err := provide(ctx, s.conn, s.target, env)
+	if err != nil {
 		return err
 	}
-	s.bind(found)
-	for _, rehearsed := range []*statement{s.upsert, s.deletion(make([]byte, len(t.Key)))} {
-		// Anything else, such as a lock, is waited for when there are rows.
-		_, err := s.conn.PgConn().ExecParams(ctx, "EXPLAIN "+rehearsed.sql, rehearsed.arguments(), nil, binaryFormat, nil).Close()
-		if database.IsPermanent(classify(err)) {
-			return fmt.Errorf("%w; the job needs SELECT, INSERT, UPDATE and DELETE on it", err)
+	if found != nil {
+		s.bind(found)
+		for _, rehearsed := range []*statement{s.upsert, s.deletion(make([]byte, len(s.key)))} {
+			if err := checkRights(ctx, s.conn, rehearsed.sql, rehearsed.arguments(), binaryFormat); err != nil {
+				return fmt.Errorf("%w; the job needs SELECT, INSERT, UPDATE and DELETE on it", err)
+			}
 		}
+	}
+	s.fence, err = newFence(ctx, s.conn, s.target, env)
+	return err
+}
+
+func provide(ctx context.Context, conn *pgx.Conn, t target, env connector.Env) (*table, error) {
+	return database.Catalog[table]{
+		Name: t.quoted(), CreateStatement: t.createStatement(),
+		Inspect: func(ctx context.Context) (*table, error) { return inspect(ctx, conn, t) },
+		Create:  func(ctx context.Context, dryRun bool) error { return create(ctx, conn, t, dryRun) },
+		Audit:   func(found *table) error { return audit(t, found) },
+	}.Provide(ctx, env)
+}
+
+func checkRights(ctx context.Context, conn *pgx.Conn, sql string, arguments [][]byte, formats []int16) error {
+	// Anything else, such as a lock, is waited for when there are rows.
+	if _, err := conn.PgConn().ExecParams(ctx, "EXPLAIN "+sql, arguments, nil, formats, nil).Close(); database.IsPermanent(classify(err)) {
+		return err
 	}
 	return nil
 }

@@ -145,6 +145,15 @@ func TestWhatCannotBeOpened(t *testing.T) {
 	sinktest.Mentions(t, s.TryOpen(), "lacks CREATE", "CREATE TABLE")
 	db.Exec("CREATE TABLE t (k text PRIMARY KEY, v int); GRANT SELECT, INSERT, UPDATE ON t TO " + db.Name)
 	sinktest.Mentions(t, s.TryOpen(), "permission denied", "DELETE")
+
+	db.Exec("GRANT DELETE ON t TO " + db.Name)
+	s.Env.Shard = &connector.Shard{Cluster: "c", Epoch: 1}
+	sinktest.Mentions(t, s.TryOpen(), "a cluster needs", "CREATE TABLE", "streamgen_epochs_v1")
+	db.Exec("CREATE TABLE streamgen_epochs_v1 (cluster_id text, sink text, shard bigint, epoch numeric(20), PRIMARY KEY (cluster_id, sink, shard))")
+	sinktest.Mentions(t, s.TryOpen(), "a cluster needs", "permission denied")
+	db.Exec("GRANT SELECT, INSERT, UPDATE ON streamgen_epochs_v1 TO " + db.Name)
+	s.Env.DryRun = false
+	s.Open().Write(s.Row("a", 1))
 }
 
 func TestBadDSNHidesItsPassword(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector/database"
 )
 
+const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+
 // settings override the server's for one transaction, which is all that a pooler keeps together.
 // The server gives up on a lock before we give up on the server, and frees the locks of a connection that was silently cut.
 const settings = `SELECT set_config('TimeZone', 'UTC', true), set_config('lock_timeout', '10s', true),
@@ -23,6 +25,7 @@ const settings = `SELECT set_config('TimeZone', 'UTC', true), set_config('lock_t
 type store struct {
 	link
 	target    target
+	fence     *fence // nil outside a cluster
 	key       []*field
 	upsert    *statement
 	deletions map[string]*statement // by which parts of the key are nil, since only IS NULL finds those in an index
@@ -126,7 +129,12 @@ func (s *store) transact(ctx context.Context) error {
 		return err
 	}
 	conn, batch := s.conn.PgConn(), new(pgconn.Batch)
-	batch.ExecParams("BEGIN ISOLATION LEVEL READ COMMITTED", nil, nil, nil, nil)
+	if s.fence == nil {
+		batch.ExecParams(begin, nil, nil, nil, nil)
+	} else if err := s.fence.begin(ctx, s.conn); err != nil {
+		s.Close()
+		return err
+	}
 	batch.ExecParams(settings, nil, nil, nil, nil)
 	for _, p := range s.pending {
 		batch.ExecParams(p.sql, p.arguments(), nil, binaryFormat, nil)

@@ -34,11 +34,11 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{options: options, fence: settings.Redis.Name + "#fence"}
+	s := newSession(options, settings.Redis.Name, env.Env)
 	var info string
 	err = database.Reach(ctx, env.Env, func(ctx context.Context) error {
 		return s.use(ctx, func(client *goredis.Client) (err error) {
-			info, err = probe(ctx, client, settings.Redis.Name)
+			info, err = probe(ctx, client, settings.Redis.Name, s.fence)
 			return err
 		})
 	})
@@ -46,10 +46,14 @@ func OpenSink(ctx context.Context, settings *config.Sink, env connector.SinkEnv)
 		return nil, fmt.Errorf("cannot use Redis at %s: %w; check the url, and that the server is running", options.Addr, err)
 	}
 	warnOfLoss(info, env.Env)
+	store := &hashes{session: s, settings: settings.Redis, columns: env.Table.Columns, key: rowwire.KeyColumns(env.Table)}
+	if err := database.Claim(ctx, env.Env, store); err != nil {
+		s.Close()
+		return nil, err
+	}
 	if env.Table.Ranking != nil {
 		return newRanker(s, settings, env), nil
 	}
-	store := &hashes{session: s, settings: settings.Redis, columns: env.Table.Columns, key: rowwire.KeyColumns(env.Table)}
 	return database.NewWriter(store, settings, env), nil
 }
 
@@ -76,7 +80,7 @@ func clientOptions(settings *config.Redis) (*goredis.Options, error) {
 }
 
 // probe returns the server's INFO, if the user may see it, and has a write checked without running it.
-func probe(ctx context.Context, client *goredis.Client, name string) (info string, err error) {
+func probe(ctx context.Context, client *goredis.Client, name, fence string) (info string, err error) {
 	conn := client.Conn()
 	defer conn.Close()
 	if info, err = conn.Info(ctx).Result(); err != nil && !goredis.HasErrorPrefix(err, "NOPERM") {
@@ -88,7 +92,7 @@ func probe(ctx context.Context, client *goredis.Client, name string) (info strin
 	if err := conn.Do(ctx, "MULTI").Err(); err != nil {
 		return "", err
 	}
-	for _, command := range [][]any{{"DEL", name + ":", name + "#fence"}, {"EVAL", "", 0}} {
+	for _, command := range [][]any{{"DEL", name + ":", fence}, {"EVAL", "", 0}} {
 		// Anything else, such as a server that is read-only for now, is waited for when there are rows.
 		if err := conn.Do(ctx, command...).Err(); goredis.HasErrorPrefix(err, "NOPERM") {
 			return "", err

@@ -66,6 +66,9 @@ func fresh(t testing.TB, name string) sinktest.Place {
 		Exists: func() bool { return len(keys()) > 0 },
 		Read: func(table connector.Table) (rows [][]any) {
 			for _, key := range keys() {
+				if strings.Contains(key, "#epoch:") {
+					continue
+				}
 				hash, row := client.HGetAll(ctx, key).Val(), make([]any, len(table.Columns))
 				for i, c := range table.Columns {
 					if v, ok := hash[c.Name]; ok {
@@ -97,6 +100,14 @@ func TestExpiryAndKeysOfAnotherType(t *testing.T) {
 	s.Write(s.Deletion("theirs"))
 	equal(t, -1, client.TTL(ctx, name+":theirs").Val())
 	equal(t, time.Hour, client.TTL(ctx, name+":a:b").Val().Round(10*time.Minute))
+}
+
+func TestLostEpochIsStoredAgain(t *testing.T) {
+	s := store.New(t, sums)
+	holder := s.Holder("c", 3, 7).Open()
+	equal(t, 1, server(t).Del(t.Context(), s.Settings.Redis.Name+"#epoch:c:db:3").Val())
+	holder.Write(s.Row("a", 1))
+	sinktest.Mentions(t, s.Holder("c", 3, 6).TryOpen(), connector.ErrFenced.Error())
 }
 
 func TestBadURLHidesItsPassword(t *testing.T) {

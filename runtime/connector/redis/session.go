@@ -17,9 +17,11 @@ var errCluster = &database.Permanent{Cause: errors.New("the server is part of a 
 
 // A session runs transactions so that one that was given up, here or by a process before, cannot land after a later one.
 // Each watches the fence, a key that a new client first sets and deletes. That aborts all that are still on their way.
+// A shard has a fence of its own, which stays and holds its epoch.
 type session struct {
 	options *goredis.Options
 	fence   string
+	shard   *database.Fence // nil outside a cluster
 	client  *goredis.Client // nil after a failure
 	fenced  bool
 }
@@ -42,12 +44,17 @@ func (s *session) use(ctx context.Context, talk func(*goredis.Client) error) err
 func (s *session) transact(ctx context.Context, commands []goredis.Cmder) error {
 	return s.use(ctx, func(client *goredis.Client) error {
 		if !s.fenced {
-			if err := execute(ctx, client.TxPipeline(), goredis.NewCmd(ctx, "SET", s.fence, ""), goredis.NewCmd(ctx, "DEL", s.fence)); err != nil {
+			if err := s.raiseFence(ctx, client); err != nil {
 				return err
 			}
 			s.fenced = true
 		}
-		return client.Watch(ctx, func(tx *goredis.Tx) error { return execute(ctx, tx.TxPipeline(), commands...) }, s.fence)
+		return client.Watch(ctx, func(tx *goredis.Tx) error {
+			if err := s.checkEpoch(ctx, tx); err != nil {
+				return err
+			}
+			return execute(ctx, tx.TxPipeline(), commands...)
+		}, s.fence)
 	})
 }
 
@@ -79,6 +86,8 @@ func classify(err error) error {
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
+	case database.IsPermanent(err):
+		return err
 	case is("WRONGTYPE"):
 		return &database.Rejection{Cause: errors.New("its Redis key holds a value of another type (delete that, or change the sink's name)")}
 	case is("NOPERM"):

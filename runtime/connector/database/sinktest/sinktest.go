@@ -25,6 +25,8 @@ type Store struct {
 	// Refuses reports whether the store has no way to hold v. The suite then requires that the row is rejected.
 	// It may be nil.
 	Refuses func(c connector.Column, v any) bool
+	// Unfenced is set if the store cannot keep a stale holder of a shard out. The suite then requires that shards are refused.
+	Unfenced bool
 }
 
 // A Place is where one sink keeps its rows: a table, an index or a prefix of keys.
@@ -42,7 +44,7 @@ type Place struct {
 
 // Run runs the suite.
 func Run(t *testing.T, store Store) {
-	for name, test := range map[string]func(*testing.T, Store){
+	tests := map[string]func(*testing.T, Store){
 		"values":            valuesAreExact,
 		"many rows":         manyRowsRoundTrip,
 		"hostile names":     namesStayText,
@@ -57,7 +59,13 @@ func Run(t *testing.T, store Store) {
 		"backfill":          sweepDeletesOnlyWhatIsGone,
 		"secrets":           secretsStayHidden,
 		"check":             checkChangesNothing,
-	} {
+	}
+	if store.Unfenced {
+		tests["no shards"] = shardsAreRefused
+	} else {
+		tests["stale holder"], tests["frozen holder"], tests["many shards"] = staleHolderIsFenced, frozenHolderIsPassed, shardsOpenAtOnce
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, store)
