@@ -122,9 +122,7 @@ func (m *Monitor) measure(r *status.Report) (t trend) {
 	for i, n := range nodes {
 		change, sharers, counted := now.nodes[i].minus(before.nodes[i]), float64(len(r.Workers)), seconds
 		if i >= len(nodes)-len(r.Sinks) {
-			if r.Cluster == nil { // or else each shard has a writer, as it has a worker
-				sharers = 1
-			}
+			sharers = 1
 		} else if between := now.observed.Sub(before.observed).Seconds(); between > 0 && math.Abs(between-seconds) < 1 {
 			counted = between // these rows are counted only then, unless a slow sink keeps the workers from being looked at
 		}

@@ -36,7 +36,11 @@ func (t *totals) carry(r *status.Report) {
 	node := func(role string, n *status.Node, counters ...*int64) {
 		part := role + "/" + n.Name
 		counts(part, append(counters, &n.Rows)...)
-		n.Busy = status.Seconds(rise(part+"/busy", float64(n.Busy), math.Inf(1)))
+		if role == "sink" {
+			spent(part+"/busy", &n.Busy)
+		} else {
+			n.Busy = status.Seconds(rise(part+"/busy", float64(n.Busy), math.Inf(1)))
+		}
 		spent(part+"/blocked", &n.Blocked)
 	}
 	for i := range r.Sources {

@@ -46,8 +46,10 @@ func across[T any](shards []Report, list func(*Report) []T, merge func([]T) T) [
 func (n *Node) add(o Node, before int) {
 	n.Rows += o.Rows
 	n.Busy += o.Busy
-	n.Blocked += (o.Blocked - n.Blocked) / Seconds(before+1)
+	n.Blocked = mean(n.Blocked, o.Blocked, before)
 }
+
+func mean(soFar, next Seconds, before int) Seconds { return soFar + (next-soFar)/Seconds(before+1) }
 
 func mergeSources(parts []Source) Source {
 	all := parts[0]
@@ -108,7 +110,9 @@ func mergeSteps(parts []Step) Step {
 func mergeSinks(parts []Sink) Sink {
 	all := parts[0]
 	for i, s := range parts[1:] {
+		busy := mean(all.Busy, s.Busy, i+1)
 		all.add(s.Node, i+1)
+		all.Busy = busy // each shard has a writer of its own
 		all.Written += s.Written
 		all.Writes += s.Writes
 		if s.LastWrite.After(all.LastWrite) {

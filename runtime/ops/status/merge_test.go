@@ -33,7 +33,7 @@ func TestMerge(t *testing.T) {
 			Partitions: []Partition{{Number: 2, Watermark: at(2)}, {Number: 4, Watermark: at(4)}},
 		}},
 		Steps:       []Step{{Node: node, Watermark: at(2), Next: at(120), Late: 6, LateSamples: []Sample{{At: at(4)}, {At: at(2)}}}},
-		Sinks:       []Sink{{Node: node, Written: 6, LastWrite: at(4), Latency: 4}},
+		Sinks:       []Sink{{Node: Node{Name: "n", Rows: 6, Busy: 3, Blocked: 3}, Written: 6, LastWrite: at(4), Latency: 4}},
 		Checkpoints: Checkpoints{Enabled: true, Completed: 6, Failing: 4, Recent: []Checkpoint{{Finished: at(4)}, {Finished: at(2)}}},
 	}
 	if diff := cmp.Diff(want, Merge(shards), cmpopts.EquateEmpty()); diff != "" {

@@ -66,7 +66,7 @@ type Node struct {
 	Inputs []string `json:"inputs"`
 	// Rows counts a source's valid events, the rows that a step has made, or those that a sink was given.
 	Rows int64 `json:"rows"`
-	// Busy is the time spent on it: by all workers, or for a sink by its writer.
+	// Busy is the time spent on it: by all workers, or for a sink by its writer (in a cluster, the average one).
 	Busy Seconds `json:"busy"`
 	// Blocked is the time for which the average worker had work for it that had to wait for something downstream.
 	Blocked Seconds `json:"blocked"`
