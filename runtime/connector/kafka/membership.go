@@ -50,8 +50,9 @@ type membership struct {
 	mu       sync.Mutex
 	latest   connector.Assignment
 	latestAt client.Seat
-	unread   bool // Next has yet to return latest
-	doubted  bool // Confirm has denied it, so Next returns it again if it turns out to hold
+	told     connector.Assignment // the last that Next returned
+	unread   bool                 // Next has yet to return latest
+	doubted  bool                 // Confirm has denied it, so Next returns it again if it turns out to hold
 }
 
 func (c *cluster) Join(ctx context.Context, as connector.Instance, count func(context.Context) (int, error)) (connector.Membership, error) {
@@ -190,7 +191,7 @@ func (m *membership) Next(ctx context.Context) (connector.Assignment, error) {
 		}
 		m.mu.Lock()
 		next, unread := m.latest, m.unread
-		m.unread = false
+		m.told, m.unread = next, false
 		m.mu.Unlock()
 		if unread {
 			next.Shards = slices.Clone(next.Shards)
@@ -199,12 +200,12 @@ func (m *membership) Next(ctx context.Context) (connector.Assignment, error) {
 	}
 }
 
-// Confirm sees to it that after a false there is something for Next to return.
+// Confirm accepts a later generation that gives the same shards. It sees to it that after a false there is something for Next to return.
 func (m *membership) Confirm(ctx context.Context) bool {
 	m.mu.Lock()
-	seat, unread := m.latestAt, m.unread
+	seat, same := m.latestAt, m.told.Count == m.latest.Count && slices.Equal(m.told.Shards, m.latest.Shards)
 	m.mu.Unlock()
-	if unread || seat.Member == "" {
+	if !same || seat.Member == "" {
 		return false
 	}
 	err := beat(ctx, m.cluster.client.Group(m.name), seat)

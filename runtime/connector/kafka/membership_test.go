@@ -58,6 +58,12 @@ func TestInstancesShare(t *testing.T) {
 		_, err := s.join("c", "other", shards(9)).Next(t.Context())
 		mentions(t, err, "checkpoint.url differs", "instance a")
 		equal(t, []int{2, 3}, share(t, b, 2, 4))
+		must(t, client.Retry(t.Context(), func() error { // though a has not asked for the newer assignments
+			if !a.Confirm(t.Context()) {
+				return errors.New("not confirmed")
+			}
+			return nil
+		}))
 
 		must(t, a.Close())
 		equal(t, false, a.Confirm(t.Context()))
