@@ -79,4 +79,7 @@ func (j *Journal) Save(s *engine.Saver, kind Kind, w eventtime.Time) {
 }
 
 // Load notes a stored entry, whose kind has been read. Its value is the records.
-func (j *Journal) Load(key keywire.Reader) { j.set(eventtime.Time(key.Int()), nil) }
+func (j *Journal) Load(key keywire.Reader) {
+	end := eventtime.Time(key.Int())
+	j.set(end, j.panes[end]) // to which a spill may have added already
+}

@@ -14,7 +14,10 @@ import (
 
 // openSink stands in for a database or a topic where the job names one, and else for a file.
 func (w *World) openSink(_ context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
-	s := sink{w, env.Name}
+	s := sink{World: w, name: env.Name, own: env.Name}
+	if env.Shard != nil {
+		s.own = shardsOwn(env.Name, env.Shard.Number)
+	}
 	switch {
 	case settings.MySQL != nil:
 		if w.schemas[env.Name] = env.Table; w.Tables[env.Name] == nil {
@@ -27,8 +30,9 @@ func (w *World) openSink(_ context.Context, settings *config.Sink, env connector
 	case settings.Kafka != nil:
 		return topic{s}, nil
 	}
-	length, _ := strconv.Atoi(string(env.Resume))
-	w.Output[env.Name] = w.Output[env.Name][:length]
+	if length, _ := strconv.Atoi(string(env.Resume)); !w.reshaped {
+		w.Output[s.own] = w.Output[s.own][:length]
+	}
 	return file{s}, nil
 }
 
@@ -46,6 +50,7 @@ func (w *World) Lines(sink string) (lines []byte) {
 type sink struct {
 	*World
 	name string
+	own  string // that of a shard's part, which rolls back by itself
 }
 
 func (sink) Close() error { return nil }
@@ -55,14 +60,14 @@ type file struct{ sink }
 func (f file) Append(lines []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.Output[f.name] = append(f.Output[f.name], lines...)
+	f.Output[f.own] = append(f.Output[f.own], lines...)
 	return nil
 }
 
 func (f file) Position() []byte {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return []byte(strconv.Itoa(len(f.Output[f.name])))
+	return []byte(strconv.Itoa(len(f.Output[f.own])))
 }
 
 func (file) Sync() error { return nil }
@@ -91,10 +96,10 @@ func (topic) Traits() connector.Traits { return connector.Traits{} }
 func (t topic) Write(_ context.Context, checkpoint uint64, rows connector.Rows) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if checkpoint <= t.committed[t.name] {
+	if checkpoint <= t.committed[t.own] {
 		return nil
 	}
-	t.committed[t.name] = checkpoint
+	t.committed[t.own] = checkpoint
 	for row := range rows.All() {
 		t.Output[t.name] = append(append(t.Output[t.name], row.Value...), '\n')
 	}

@@ -35,6 +35,7 @@ type World struct {
 
 	mu        sync.Mutex
 	committed map[string]uint64 // by topic
+	reshaped  bool              // the checkpoint that is being opened has the file lengths of other runs
 	schemas   map[string]connector.Table
 }
 
@@ -82,7 +83,7 @@ func (w *World) Connect(generated job.Generated) *job.Job {
 	j := generated.Base()
 	j.Options.Clock, j.Options.Log = &w.Clock, slog.New(slog.NewTextHandler(&w.Log, nil))
 	j.Options.Store, j.Options.HTTP = &w.Store, "off"
-	j.Options.Aside = func(name string) connector.Sink { return file{sink{w, name}} }
+	j.Options.Aside = func(name string) connector.Sink { return file{sink{w, name, name}} }
 	for i := range j.Graph.Sources {
 		j.Graph.Sources[i].Open = func(_ context.Context, _ *config.Source, env connector.Env) (connector.Source, error) {
 			return source{w, env}, nil
@@ -103,7 +104,7 @@ func (c *Clock) Now() time.Time { return c.Time }
 // After never fires, so a job on goroutines that needs a tick to finish hangs.
 func (c *Clock) After(time.Duration) <-chan time.Time { return nil }
 
-// Memory returns the setting for a random budget: mostly one that all state fits in.
+// Memory returns the setting for a random budget: more often than not one that all state fits in.
 func (w *World) Memory() []string {
 	return []string{"state.memory=" + []string{"1B", "4KiB", "32KiB", "1GiB"}[min(w.Rand.IntN(10), 3)]}
 }

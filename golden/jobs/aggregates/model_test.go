@@ -145,7 +145,11 @@ func TestEqualsAPlainModel(t *testing.T) {
 			j := w.Connect(NewAggregatesJob())
 			j.Options.Parallelism, j.Options.Bounded = 1+w.Rand.IntN(4), true
 			j.Options.Set = append(j.Options.Set, w.Memory()...)
-			if err := w.Crash(t.Context(), j, w.Rand.IntN(8), nil); err != nil {
+			run := func() error { return w.Crash(t.Context(), j, w.Rand.IntN(8), nil) }
+			if seed%4 == 1 {
+				run = func() error { return w.Cluster(t.Context(), j, 2+w.Rand.IntN(3), w.Rand.IntN(8)) }
+			}
+			if err := run(); err != nil {
 				t.Fatal(err)
 			}
 			for sink, c := range map[string]struct {

@@ -105,10 +105,13 @@ func compare(t *testing.T, seed uint64) {
 	j.Options.Parallelism, j.Options.Bounded = 1+w.Rand.IntN(5), true
 	j.Options.Set = append(j.Options.Set, w.Memory()...)
 	var err error
-	if seed%5 == 0 {
+	switch seed % 5 {
+	case 1:
+		err = w.Cluster(ctx, j, 1+w.Rand.IntN(5), w.Rand.IntN(12))
+	case 0:
 		j.Options.Clock = nil // so that there are checkpoints on the way
 		err = j.Run(ctx)
-	} else {
+	default:
 		err = w.Crash(ctx, j, w.Rand.IntN(16), func() { time.Sleep(time.Duration(w.Rand.IntN(2000)) * time.Microsecond) })
 	}
 	if err != nil {

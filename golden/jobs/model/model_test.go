@@ -45,9 +45,12 @@ func TestEqualsASingleReader(t *testing.T) {
 			j.Options.Parallelism, j.Options.Bounded, j.Options.Batch = 1+w.Rand.IntN(5), true, seed%7 == 0
 			j.Options.Set = w.Memory()
 			var err error
-			if seed%5 == 0 {
+			switch seed % 5 {
+			case 0:
 				err = j.Run(t.Context()) // on goroutines
-			} else {
+			case 1:
+				err = w.Cluster(t.Context(), j, 1+w.Rand.IntN(5), w.Rand.IntN(12))
+			default:
 				err = w.Crash(t.Context(), j, w.Rand.IntN(12), nil)
 			}
 			if err != nil {
