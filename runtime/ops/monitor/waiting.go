@@ -82,6 +82,8 @@ func (d *diagnosis) summary() string {
 		return d.Findings[obstacle].Text
 	case d.Phase == status.Stopping:
 		return "The job is taking its last checkpoint and writing its last rows."
+	case d.Cluster != nil && d.Cluster.Shards == 0:
+		return "This instance waits for the cluster to be founded."
 	case d.Cluster != nil && len(d.Cluster.Owned) == 0:
 		return "This instance owns none of the " + count(int64(d.Cluster.Shards), "shard") + ", and stands by to take over."
 	case d.Cluster != nil && len(d.Sources) == 0:
