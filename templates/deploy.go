@@ -19,6 +19,27 @@ type Deployment struct {
 	GoVersion    string // such as 1.26
 	GraceSeconds int
 	Variables    []Variable
+	Cluster      *Cluster // nil for a job on one machine
+}
+
+// A Cluster is what a job needs to run as several instances.
+type Cluster struct {
+	Arguments                  []string // of run, beyond those for one machine
+	MinInstances, MaxInstances int
+	Triggers                   []Trigger
+	Logins                     []Login
+}
+
+// A Trigger has KEDA watch the lag of a consumer group.
+type Trigger struct {
+	Metadata map[string]string
+	Login    string // empty if it needs none
+}
+
+// A Login gives KEDA some of the Secret's keys, by the parameters that they are for.
+type Login struct {
+	Name string
+	Keys map[string]string
 }
 
 // A Variable is one that a job reads from its environment.
@@ -27,9 +48,11 @@ type Variable struct {
 	Required bool
 }
 
-// The files of a Deployment: those that run a job, and those that watch it.
+// The files of a Deployment: those of its image, those that run it on one machine or as a cluster, and those that watch it.
 var (
-	RunningFiles  = []string{"Dockerfile", "Dockerfile.dockerignore", "statefulset.yaml"}
+	ImageFiles    = []string{"Dockerfile", "Dockerfile.dockerignore"}
+	SingleFiles   = []string{"statefulset.yaml"}
+	ClusterFiles  = []string{"deployment.yaml", "autoscaling.yaml"}
 	WatchingFiles = []string{"alerts.yaml", "dashboard.json"}
 )
 
@@ -40,5 +63,5 @@ func (d Deployment) Write(w io.Writer, file string) error {
 		return string(text), err
 	}}
 	// Prometheus and Grafana have templates of their own, in braces.
-	return template.Must(template.New(file+".tmpl").Delims("[[", "]]").Funcs(functions).ParseFS(deploy, "deploy/"+file+".tmpl")).Execute(w, d)
+	return template.Must(template.New(file+".tmpl").Delims("[[", "]]").Funcs(functions).ParseFS(deploy, "deploy/"+file+".tmpl", "deploy/pods.tmpl")).Execute(w, d)
 }

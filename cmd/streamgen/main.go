@@ -125,7 +125,8 @@ func generateCommand(flags *pflag.FlagSet) func(string) error {
 
 func deployCommand(flags *pflag.FlagSet) func(string) error {
 	var o deploy.Options
-	flags.StringVar(&o.Image, "image", "", "the `NAME` of the image that the StatefulSet runs (default: the job's)")
+	flags.StringVar(&o.Image, "image", "", "the `NAME` of the image that the pods run (default: the job's)")
+	flags.BoolVar(&o.Cluster, "cluster", false, "write a Deployment of several instances and its autoscaling, in place of the StatefulSet")
 	flags.BoolVar(&o.Force, "force", false, "replace files that differ")
 	return func(dir string) error { return deploy.Write(dir, o, os.Stdout) }
 }

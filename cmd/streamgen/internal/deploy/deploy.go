@@ -22,8 +22,9 @@ const folder = "deploy"
 
 // Options are the flags of streamgen deploy.
 type Options struct {
-	Image string
-	Force bool
+	Image   string
+	Force   bool
+	Cluster bool
 }
 
 // Write writes the files for the job in dir, and says what to do next. It reads no variable that the spec names.
@@ -36,6 +37,11 @@ func Write(dir string, o Options, stdout io.Writer) error {
 		return fmt.Errorf("%s is stale, so an image would not run what job.yaml says\n  run go generate first", result.File)
 	}
 	p := plan{dir: dir, Deployment: describe(result.Job, o.Image), files: map[string][]byte{}}
+	if o.Cluster {
+		if err := p.addCluster(result.Job); err != nil {
+			return err
+		}
+	}
 	if isEmbedded(result.Job) {
 		p.notes = []string{"The job has a go source or sink, so its application runs it, and there is no Dockerfile or StatefulSet. Set Options.HTTP to serve its metrics."}
 	} else if err := p.addRunning(result); err != nil {
@@ -97,12 +103,20 @@ func (p *plan) addRunning(result *gen.Result) error {
 	p.commands = []string{shell("docker", "build", "-f", p.path("Dockerfile"), "-t", p.Image, b.context)}
 	secret := []string{"kubectl", "create", "secret", "generic", p.Name}
 	for _, v := range p.Variables {
-		if v.Name != tokenVariable { // pasted as it is, the placeholder would be a token that anyone can guess
+		// Pasted as it is, the placeholder would be a token that anyone can guess, or a key that hides the pod's role.
+		if v.Name != tokenVariable && (v.Required || p.Cluster == nil || !slices.Contains(bucketVariables, v.Name)) {
 			secret = append(secret, "--from-literal="+v.Name+"=...")
 		}
 	}
-	p.commands = append(p.commands, shell(secret...), shell("kubectl", "apply", "-f", p.path("statefulset.yaml")))
-	return p.add(templates.RunningFiles)
+	p.commands = append(p.commands, shell(secret...))
+	manifests := templates.SingleFiles
+	if p.Cluster != nil {
+		manifests = templates.ClusterFiles
+	}
+	for _, file := range manifests {
+		p.commands = append(p.commands, shell("kubectl", "apply", "-f", p.path(file)))
+	}
+	return p.add(slices.Concat(templates.ImageFiles, manifests))
 }
 
 // save writes nothing if that would lose an edit, unless it is forced to.

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v4"
 )
 
 // The server validates the objects as it would in a cluster. There is no node, so no pod runs.
@@ -28,12 +30,28 @@ func TestAPIServerAcceptsTheManifest(t *testing.T) {
 		eventually(t, func() error { return post("/api/v1/namespaces/jobs/services", service) })
 		must(t, post("/apis/apps/v1/namespaces/jobs/statefulsets", set))
 	}
+	for job := range names {
+		_, deployment, _ := strings.Cut(renderCluster(t, job, secured, "deployment.yaml"), "---\n")
+		must(t, post("/apis/apps/v1/namespaces/jobs/deployments", deployment))
+	}
+	must(t, post("/apis/autoscaling/v2/namespaces/jobs/horizontalpodautoscalers", autoscalerOf(t, scaledObject(t, secured))))
 	_, set, _ := strings.Cut(render(t, "control", "statefulset.yaml"), "---\n")
 	for right, wrong := range map[string]string{"fsGroup:": "fsgroup:", "Escalation: false": "Escalation: true"} {
 		if post("/apis/apps/v1/namespaces/jobs/statefulsets", strings.Replace(set, right, wrong, 1)) == nil {
 			t.Errorf("the server also accepts %s, so this test proves little", wrong)
 		}
 	}
+}
+
+// autoscalerOf returns the parts of a ScaledObject that KEDA hands to Kubernetes.
+func autoscalerOf(t *testing.T, s scaling) string {
+	t.Helper()
+	text, err := yaml.Marshal(map[string]any{
+		"scaleTargetRef": map[string]string{"apiVersion": "apps/v1", "kind": "Deployment", "name": s.Target.Name},
+		"minReplicas":    s.Min, "maxReplicas": s.Max, "behavior": s.Advanced["horizontalPodAutoscalerConfig"]["behavior"],
+	})
+	must(t, err)
+	return "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: lag}\nspec:\n  " + strings.ReplaceAll(string(text), "\n", "\n  ")
 }
 
 // startAPIServer returns a function that creates an object, and takes a warning for an error.
