@@ -53,7 +53,7 @@ func (j *Job) terms(c engine.Config, url string) map[string]string {
 	}
 	for name, s := range c.Settings.Sources {
 		w := s.Watermark
-		terms["the topics, group or watermark of source "+name] = fmt.Sprint(s.Kafka.Topics, s.Kafka.Group, w.Bound, w.MaxFuture, w.IdleTimeout, w.Quiet)
+		terms["topic, group or watermark of source "+name] = fmt.Sprint(s.Kafka.Topics, s.Kafka.Group, w.Bound, w.MaxFuture, w.IdleTimeout, w.Quiet)
 	}
 	for _, s := range j.Graph.Sinks {
 		terms["the topic or table of sink "+s.Name] = c.Settings.Sinks[s.Name].Target()
