@@ -121,6 +121,9 @@ func (r *Run) settle() error {
 				for p.slices = 0; p.advance(); p.slices++ {
 					w.grow(advanceGrowth)
 				}
+				if p.brakes.wanted != p.brakes.applied {
+					p.Wake() // so that it publishes again
+				}
 			})
 		}
 		if err != nil {
@@ -193,7 +196,9 @@ func (snap *Snapshot) Commit(ctx context.Context) error {
 		}
 	}
 	for _, d := range snap.deltas {
-		d.Reset()
+		if d.Reset(); r.Memory.Disk.InUse() { // memory is short, and each worker has two
+			*d = checkpoint.Delta{}
+		}
 	}
 	for s, rows := range snap.rows {
 		if len(rows) > 0 {
@@ -224,8 +229,16 @@ func (snap *Snapshot) store(ctx context.Context) error {
 			return s.blame(err)
 		}
 	}
-	return snap.run.Store.Commit(snap.deltas...)
+	if err := snap.run.Store.Commit(snap.deltas...); err != nil {
+		return unstored{err}
+	}
+	return nil
 }
+
+// unstored is a failure of the store itself, rather than of a sink that a checkpoint waits for.
+type unstored struct{ error }
+
+func (u unstored) Unwrap() error { return u.error }
 
 // Deliver writes the rows that checkpoints have released. It is for a run that is not on goroutines.
 func (r *Run) Deliver(ctx context.Context) error {

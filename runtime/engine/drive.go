@@ -244,6 +244,8 @@ func (d *driver) finish() error {
 	case d.Store == nil:
 		return errors.New("stopped before the sinks had taken all rows, and with no state those are lost.\n" +
 			"Run it again; with --state it could go on where it stopped")
+	case errors.As(err, new(unstored)):
+		d.Log.Warn("stopping without a last checkpoint; the next run goes on from the one before", "cause", err)
 	default:
 		d.Log.Warn("stopping without waiting longer for the sinks; the next run writes what they lack")
 	}

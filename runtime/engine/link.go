@@ -155,7 +155,7 @@ func (p *Port) send(mark Progress) {
 	for _, other := range l.marks {
 		mark = mark.earlier(other)
 	}
-	if mark.Mark.Before(l.frontier.Mark) { // as after a restore
+	if mark = p.braked(mark); mark.Mark.Before(l.frontier.Mark) { // as after a restore
 		mark.Mark = l.frontier.Mark
 	}
 	advanced := mark != l.frontier

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/streamgen/streamgen/runtime/eventtime"
 	"github.com/streamgen/streamgen/runtime/state/spill"
 )
 
@@ -89,6 +90,32 @@ func (p *Port) MayStop() bool {
 	run := p.worker.run
 	p.stopped = p.stopped || run.snapshotting && p.slices > min(run.Memory.budget()>>21, mostSlices)
 	return p.stopped
+}
+
+// A brake holds a step's frontier at a watermark. The zero value does not.
+type brake struct {
+	on bool
+	at eventtime.Time
+}
+
+type brakes struct{ wanted, applied brake }
+
+// Brake keeps the step's frontier from passing a watermark, which must be beyond it, or with eventtime.Max lets it go.
+// A checkpoint has to take all events up to the frontier, so this spreads those that wait on disk over many.
+func (p *Port) Brake(at eventtime.Time) { p.brakes.wanted = brake{at != eventtime.Max, at} }
+
+// braked applies this worker's brake, and returns a frontier held back by those of all. It needs the link's lock.
+func (p *Port) braked(frontier Progress) Progress {
+	run := p.worker.run
+	if !run.snapshotting { // all workers must save at the same frontier
+		p.brakes.applied = p.brakes.wanted
+	}
+	for _, w := range run.workers {
+		if b := w.ports[p.link.index].brakes.applied; b.on {
+			frontier = frontier.earlier(At(eventtime.Mark(b.at)))
+		}
+	}
+	return frontier
 }
 
 // How much one step of work is taken to add to the state, at most.

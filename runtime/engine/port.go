@@ -27,6 +27,7 @@ type Port struct {
 	frontier Progress
 	done     Progress
 
+	brakes  brakes
 	weight  Weight
 	serials uint32
 	slices  int  // of work, for the checkpoint that is being taken

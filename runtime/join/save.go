@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/codec/keywire"
 	"github.com/streamgen/streamgen/runtime/engine"
@@ -53,35 +55,44 @@ func (j *Interval[L, R]) Load(key keywire.Reader, c *binwire.Coder) {
 		return
 	}
 	j.journal.Load(key)
+	var run []storedEvent
 	events := binwire.Borrow(c.Bytes)
 	for len(events.Bytes) > 0 {
-		var event storedEvent
-		event.code(&events)
-		j.restore(&event)
+		run = append(run, storedEvent{})
+		if run[len(run)-1].code(&events); len(run) == keyed.SliceEvents || len(events.Bytes) == 0 {
+			j.restore(run)
+			run = run[:0]
+		}
 	}
 	c.Bytes = nil
 	c.Fail(events.Err())
 }
 
-func (j *Interval[L, R]) restore(event *storedEvent) {
-	side, key, w := 0, state.KeyOf(event.key), j.fired()
-	if event.right {
-		side = 1
+func (e *storedEvent) side() int {
+	if e.right {
+		return 1
 	}
-	b := &j.buffers[side]
-	if event.expiry.Add(b.linger) <= w {
-		return
-	}
-	paired := false
-	if b.outer || j.buffers[1-side].outer {
-		j.want(side, key, event.time)
+	return 0
+}
+
+// restore takes a run of events, since their partners on disk are quicker to look up together.
+func (j *Interval[L, R]) restore(run []storedEvent) {
+	w, outer := j.fired(), j.buffers[0].outer || j.buffers[1].outer
+	run = slices.DeleteFunc(run, func(e storedEvent) bool { return e.expiry.Add(j.buffers[e.side()].linger) <= w })
+	if outer {
+		for _, event := range run {
+			j.want(event.side(), state.KeyOf(event.key), event.time)
+		}
 		j.recall()
-		paired = len(j.partners(side, key, event.time, w)) > 0
-		j.putBack()
+		defer j.putBack()
 	}
-	if r := b.Add(key, event.time, event.expiry, event.body); paired || event.expiry <= w {
-		r.Mark()
+	for _, event := range run {
+		b, key := &j.buffers[event.side()], state.KeyOf(event.key)
+		paired := outer && len(j.partners(event.side(), key, event.time, w)) > 0
+		if r := b.Add(key, event.time, event.expiry, event.body); paired || event.expiry <= w {
+			r.Mark()
+		}
+		b.saved = b.End()
+		b.fit(w)
 	}
-	b.saved = b.End()
-	b.fit(w)
 }

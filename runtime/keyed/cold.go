@@ -20,6 +20,9 @@ type cold struct {
 	cursor   uint64       // the place from which the last keys are recalled
 	wanted   []state.Key
 	coder    binwire.Coder
+
+	unvisited binwire.Coder // the keys that have been written and spilled since the last Each
+	listed    bool          // that has them all
 }
 
 // usage is what decides whether a key is spilled.
@@ -109,6 +112,12 @@ func (s *Store[V]) shelve(to *engine.Saver, index int) {
 	if slot.sizeBits = gone; slot.shelved && !slot.touched && !changed && !s.alarmed {
 		return
 	}
+	if slot.touched && s.listed {
+		binwire.String(&s.unvisited, new(key.Text()))
+		if s.listed = len(s.unvisited.Bytes) < s.port.Share()/16; !s.listed {
+			s.unvisited.Bytes = nil
+		}
+	}
 	s.coder.Bytes = s.coder.Bytes[:0]
 	item := spill.Item{Key: key, Alarm: s.code(&slot.value, &s.coder)}
 	if s.coder.Err() != nil {
@@ -176,18 +185,16 @@ func (s *Store[V]) recallDue(w eventtime.Time, most int) bool {
 }
 
 // Each lets visit change the state of any key, as long as its alarm stays right. visit reports whether it did.
+// It may be spared the keys on disk that have not been given to At since the last call.
 func (s *Store[V]) Each(visit func(state.Key, *V) bool) {
 	for i := range s.table.Len() {
 		if key, slot := s.table.Entry(i); visit(key, &slot.value) {
 			s.At(key)
 		}
 	}
-	if s.coldKeys == 0 {
-		return
-	}
-	s.shelf.Range(0, math.MaxUint64, func(item *spill.Item) bool {
+	look := func(item *spill.Item) {
 		if s.table.Find(item.Key) != nil {
-			return true
+			return
 		}
 		var v V
 		if s.code(&v, new(binwire.Read(item.Value))); visit(item.Key, &v) {
@@ -195,6 +202,19 @@ func (s *Store[V]) Each(visit func(state.Key, *V) bool) {
 			_, hot := s.At(item.Key)
 			*hot = v
 		}
-		return true
-	})
+	}
+	switch {
+	case s.coldKeys == 0:
+	case s.listed:
+		var keys []state.Key
+		for list := binwire.Borrow(s.unvisited.Bytes); len(list.Bytes) > 0; {
+			var text string
+			binwire.String(&list, &text)
+			keys = append(keys, state.KeyOf(text))
+		}
+		s.shelf.Get(keys, look)
+	default:
+		s.shelf.Range(0, math.MaxUint64, func(item *spill.Item) bool { look(item); return true })
+	}
+	s.unvisited.Bytes, s.listed = nil, true
 }

@@ -146,6 +146,7 @@ func (l *Line) Release(frontier engine.Progress, take func(keys []state.Key)) (d
 			l.inbox.done(c.parcel)
 		}
 		if l.releasing = n == len(l.taken) || reach != limit; !l.releasing {
+			l.brake()
 			return frontier, true
 		}
 	}

@@ -21,8 +21,8 @@ type overflow struct {
 }
 
 type block struct {
-	place  eventtime.Time // of its first event
-	number uint64
+	place, last eventtime.Time // of its first and last events
+	number      uint64
 }
 
 // blockBytes is small, since one block of each spill may have to be in memory at once.
@@ -68,8 +68,9 @@ func (l *Line) Spill(int) bool {
 				event.addTo(kept)
 			} else {
 				if len(events.Bytes) == 0 {
-					o.blocks = append(o.blocks, block{place, l.port.Serial()})
+					o.blocks = append(o.blocks, block{place: place, number: l.port.Serial()})
 				}
+				o.blocks[len(o.blocks)-1].last = place
 				if event.code(&events); len(events.Bytes) >= blockBytes {
 					shelve()
 				}
@@ -83,7 +84,23 @@ func (l *Line) Spill(int) bool {
 	}
 	slices.SortFunc(o.blocks, func(a, b block) int { return cmp.Compare(b.place, a.place) })
 	in.add(kept)
+	l.brake()
 	return true
+}
+
+// brake lets the frontier move on by only a few blocks at a time. A batch run needs it to leap to the end.
+func (l *Line) brake() {
+	o := &l.overflow
+	if o.shelf == nil || l.isBatch() {
+		return
+	}
+	const mostBlocks = 64
+	at := eventtime.Max
+	// It goes by where one ends, since many that overlap may begin close together.
+	for i := len(o.blocks) - 1 - min(l.port.Share()/16/blockBytes, mostBlocks); i >= 0 && o.blocks[i].place < at; i-- {
+		at = min(at, o.blocks[i].last.Add(1))
+	}
+	l.port.Brake(at)
 }
 
 // refill brings back the blocks that may hold the next event, and returns how far events can then be taken.

@@ -29,8 +29,10 @@ type LargeJob struct {
 	Sources struct {
 		Visits *job.Source[Visit]
 		Sales  *job.Source[Visit]
+		Clicks *job.Source[Visit]
 	}
 	Sinks struct {
+		Early    *job.Sink[Total]
 		Running  *job.Sink[Total]
 		Sessions *job.Sink[Total]
 		Days     *job.Sink[Total]
@@ -48,6 +50,7 @@ func NewLargeJob() *LargeJob {
 			Sources: []engine.Source{
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 				{Name: "sales", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
+				{Name: "clicks", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
 			},
 			Steps: []engine.Step{
 				{Name: "running", Kind: "running", Inputs: []string{"visits"}, Layout: "b8acdbde58bfb246", History: true,
@@ -58,8 +61,11 @@ func NewLargeJob() *LargeJob {
 					Basis: "[sales] tumbling 86400000000000 0 0 0 \"\" 0 false\nkey K string\ncountDistinct ( N ) Distinct\n"},
 				{Name: "paired", Kind: "inner join", Inputs: []string{"visits", "sales"}, Layout: "e220938f3d5ada68", Reach: 12 * time.Hour,
 					Basis: "[sales visits] join 0 43200000000000 false false\nside [visits]\nsent K string\nkey K string\nside [sales]\nsent N int64\nsent T int64\nkey K string\n"},
+				{Name: "early", Kind: "session 1h", Inputs: []string{"clicks"}, Layout: "09b45272fdd5dea7", Early: time.Second, History: true, Events: "4c968db280c8696b",
+					Basis: "[clicks] session 3600000000000 0 0 0 \"\" 0 false\nsent N int64\nkey K string\nsum ( N ) IntSum\nint64\n"},
 			},
 			Sinks: []engine.Sink{
+				{Name: "early", Inputs: []string{"early"}},
 				{Name: "running", Inputs: []string{"running"}},
 				{Name: "sessions", Open: kafka.OpenSink, Inputs: []string{"sessions"}, Table: connector.Table{
 					Columns: []connector.Column{
@@ -76,8 +82,11 @@ func NewLargeJob() *LargeJob {
 				{Name: "paired", Inputs: []string{"paired"}},
 			},
 			Rows: map[string]any{
+				"clicks":        new(Visit),
 				"days":          new(Total),
 				"days.late":     new(Visit),
+				"early":         new(Total),
+				"early.late":    new(Visit),
 				"paired":        new(Total),
 				"paired.late":   new(Visit),
 				"running":       new(Total),
@@ -89,22 +98,29 @@ func NewLargeJob() *LargeJob {
 			Wire: wireLarge,
 		},
 		Settings: config.Values{
-			"sources.visits.kafka.brokers":   "none",
-			"sources.visits.kafka.topic":     "visits",
-			"sources.visits.watermark.bound": "0s",
-			"sources.sales.kafka.brokers":    "none",
-			"sources.sales.kafka.topic":      "sales",
-			"sources.sales.watermark.bound":  "0s",
-			"sinks.running.stdout":           "",
-			"sinks.sessions.kafka.brokers":   "none",
-			"sinks.sessions.kafka.topic":     "sessions",
-			"sinks.days.kafka.brokers":       "none",
-			"sinks.days.kafka.topic":         "days",
-			"sinks.paired.stdout":            "",
+			"sources.visits.kafka.brokers":          "none",
+			"sources.visits.kafka.topic":            "visits",
+			"sources.visits.watermark.bound":        "0s",
+			"sources.sales.kafka.brokers":           "none",
+			"sources.sales.kafka.topic":             "sales",
+			"sources.sales.watermark.bound":         "0s",
+			"sources.clicks.kafka.brokers":          "none",
+			"sources.clicks.kafka.topic":            "clicks",
+			"sources.clicks.watermark.bound":        "0s",
+			"sources.clicks.watermark.idle_timeout": "off",
+			"sinks.early.stdout":                    "",
+			"sinks.running.stdout":                  "",
+			"sinks.sessions.kafka.brokers":          "none",
+			"sinks.sessions.kafka.topic":            "sessions",
+			"sinks.days.kafka.brokers":              "none",
+			"sinks.days.kafka.topic":                "days",
+			"sinks.paired.stdout":                   "",
 		},
 	}}
 	j.Sources.Visits = job.NewSource[Visit](j.Job, "visits", timeOfVisits)
 	j.Sources.Sales = job.NewSource[Visit](j.Job, "sales", timeOfSales)
+	j.Sources.Clicks = job.NewSource[Visit](j.Job, "clicks", timeOfClicks)
+	j.Sinks.Early = job.NewSink[Total](j.Job, "early", &job.Updates[Total]{Key: codeEarlyKey, Deletes: true})
 	j.Sinks.Running = job.NewSink[Total](j.Job, "running", &job.Updates[Total]{Key: codeRunningKey})
 	j.Sinks.Sessions = job.NewSink[Total](j.Job, "sessions", nil)
 	j.Sinks.Days = job.NewSink[Total](j.Job, "days", nil)
@@ -119,6 +135,8 @@ type largeWorker struct {
 	visitsRow        Visit
 	salesDecoder     visitDecoder
 	salesRow         Visit
+	clicksDecoder    visitDecoder
+	clicksRow        Visit
 	running          *keyed.Running[Visit, runningAcc]
 	runningRow       Total
 	runningSink      *engine.Output[Total]
@@ -135,6 +153,10 @@ type largeWorker struct {
 	pairedLateSink2  *engine.Output[Visit]
 	pairedRow        Total
 	pairedSink       *engine.Output[Total]
+	early            *window.Sessions[Visit, earlyAcc]
+	earlyLateSink    *engine.Output[Visit]
+	earlyRow         Total
+	earlySink        *engine.Output[Total]
 }
 
 func wireLarge(base *engine.Worker) {
@@ -151,6 +173,11 @@ func wireLarge(base *engine.Worker) {
 		w.toSessions(in)
 		w.toDays(in)
 		w.toPairedWith(in)
+	})
+	w.OnBatch("clicks", w.readClicks)
+	engine.OnEvent(base, "clicks", func(in *Visit) {
+		w.Tap("clicks", in)
+		w.toEarly(in)
 	})
 	w.running = keyed.NewRunning(w.Port("running"), keyed.TTL(24*time.Hour), keyed.Events[Visit]{Part: codeRunningInput}, keyed.RunningFuncs[Visit, runningAcc]{
 		Add:  w.addRunning,
@@ -185,6 +212,17 @@ func wireLarge(base *engine.Worker) {
 		Pair:      w.pairPaired,
 		Unordered: true,
 	})
+	w.early = window.NewSessions(w.Port("early"), time.Hour, window.Options{Deletes: true}, keyed.Events[Visit]{Part: codeEarlyInput, Whole: codeVisit, Layout: "4c968db280c8696b"}, window.SessionFuncs[Visit, earlyAcc]{
+		Funcs: window.Funcs[earlyAcc]{
+			Merge: (*earlyAcc).merge,
+			Code:  (*earlyAcc).code,
+			Fire:  w.fireEarly,
+		},
+		Add:  w.addEarly,
+		Late: w.lateEarly,
+	})
+	w.earlyLateSink = engine.NewOutput(base, "early.late", engine.Codec[Visit]{JSON: appendVisit})
+	w.earlySink = engine.NewOutput(base, "early", engine.Codec[Total]{JSON: appendTotal, KeyJSON: appendTotal2})
 }
 
 // readVisits decodes a batch of sources.visits. Its strings borrow from the batch.
@@ -218,6 +256,22 @@ func (w *largeWorker) readSales(b *engine.Batch) {
 			w.toSessions(in)
 			w.toDays(in)
 			w.toPairedWith(in)
+		}
+	}
+}
+
+// readClicks decodes a batch of sources.clicks. Its strings borrow from the batch.
+func (w *largeWorker) readClicks(b *engine.Batch) {
+	in := &w.clicksRow
+	for b.Next() {
+		seen, err := w.clicksDecoder.decode(b.Value, in)
+		if err != nil {
+			b.Reject(err)
+			continue
+		}
+		if b.Accept(eventtime.FromInt(in.T, time.Second), seen) {
+			w.Tap("clicks", in)
+			w.toEarly(in)
 		}
 	}
 }
@@ -373,12 +427,64 @@ func codePairedRight(c *binwire.Coder, in *Visit) {
 	binwire.Int(c, &in.T)
 }
 
+type earlyAcc struct {
+	n agg.IntSum[int64] // sum(N)
+}
+
+func (acc *earlyAcc) merge(other *earlyAcc) {
+	acc.n.Merge(&other.n)
+}
+
+func (acc *earlyAcc) code(c *binwire.Coder) {
+	acc.n.Code(c)
+}
+
+// addEarly adds an event to one key of streams.early.
+func (w *largeWorker) addEarly(acc *earlyAcc, in *Visit) {
+	acc.n.Add(in.N)
+}
+
+func codeEarlyInput(c *binwire.Coder, in *Visit) {
+	binwire.Int(c, &in.N)
+}
+
+// toEarly takes a row into streams.early.
+func (w *largeWorker) toEarly(in *Visit) {
+	w.early.Add(in.K, in)
+}
+
+// lateEarly takes a row of early.late.
+func (w *largeWorker) lateEarly(in *Visit) {
+	w.Tap("early.late", in)
+	w.earlyLateSink.Put(in)
+}
+
+// fireEarly makes the row of one key of streams.early.
+func (w *largeWorker) fireEarly(key string, acc *earlyAcc, win stream.Window) {
+	out := &w.earlyRow
+	out.N = acc.n.Result()
+	out.T = win.End.Unix()
+	out.K = key
+	w.Made()
+	w.Tap("early", out)
+	w.earlySink.Put(out)
+}
+
 func timeOfVisits(in *Visit) eventtime.Time {
 	return eventtime.FromInt(in.T, time.Second)
 }
 
 func timeOfSales(in *Visit) eventtime.Time {
 	return eventtime.FromInt(in.T, time.Second)
+}
+
+func timeOfClicks(in *Visit) eventtime.Time {
+	return eventtime.FromInt(in.T, time.Second)
+}
+
+func codeEarlyKey(c *binwire.Coder, in *Total) {
+	binwire.String(c, &in.K)
+	binwire.Int(c, &in.T)
 }
 
 func codeRunningKey(c *binwire.Coder, in *Total) {
@@ -487,5 +593,14 @@ func appendVisit(b []byte, v *Visit) ([]byte, error) {
 
 func sessionsKey(b []byte, v *Total) ([]byte, error) {
 	b = rowwire.AppendText(b, v.K)
+	return b, nil
+}
+
+func appendTotal2(b []byte, v *Total) ([]byte, error) {
+	b = append(b, `{"k":`...)
+	b = jsonwire.AppendString(b, v.K)
+	b = append(b, `,"t":`...)
+	b = scalar.AppendInt(b, v.T)
+	b = append(b, '}')
 	return b, nil
 }

@@ -1,6 +1,8 @@
 package large
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,9 +69,9 @@ func TestStateLevelsOffUnderEverNewKeys(t *testing.T) {
 		}
 		s.Wait(0)
 		s.Wait(0)
-		var bytes int64
-		if bytes, entries[d] = held(s); bytes > 2*budget {
-			t.Errorf("on day %d the state takes %d bytes of memory", d, bytes)
+		var memory int64
+		if memory, entries[d] = held(s); memory > 2*budget {
+			t.Errorf("on day %d the state takes %d bytes of memory", d, memory)
 		}
 		for key, value := range s.Store.Entries {
 			stored[d] += int64(len(key) + len(value))
@@ -114,17 +116,7 @@ func TestALargeFiringSpansCheckpoints(t *testing.T) {
 	most := 0
 	for turn := range 30 {
 		before := strings.Count(string(s.Lines("days")), "\n")
-		for _, w := range s.Live.Workers() {
-			if _, err := w.Step(); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if err := s.Live.Checkpoint(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		if err := s.Live.Deliver(t.Context()); err != nil {
-			t.Fatal(err)
-		}
+		step(s)
 		if most = max(most, strings.Count(string(s.Lines("days")), "\n")-before); turn%10 == 5 {
 			s.Restart(1 + turn%3)
 		}
@@ -143,6 +135,68 @@ func TestALargeFiringSpansCheckpoints(t *testing.T) {
 	}
 	if most == 0 || most > keys/4 {
 		t.Errorf("one checkpoint had %d of the rows", most)
+	}
+}
+
+func step(s *sim.Script) {
+	s.Helper()
+	for _, w := range s.Live.Workers() {
+		if _, err := w.Step(); err != nil {
+			s.Fatal(err)
+		}
+	}
+	if err := errors.Join(s.Live.Checkpoint(s.Context()), s.Live.Deliver(s.Context())); err != nil {
+		s.Fatal(err)
+	}
+}
+
+// A checkpoint holds in memory all that its events change, so one must not take all those that have waited on disk.
+func TestALeapOfTheWatermarkSpansCheckpoints(t *testing.T) {
+	const keys = 20_000
+	s := sim.NewScript(t, NewLargeJob(), "state.memory=256KiB")
+	s.Whole = true
+	quiet := s.Partition("clicks", 1)
+	for i := range keys {
+		add(s.World, "clicks", i, 1, i*10)
+	}
+	s.Restart(2)
+	s.Wait(0)
+	quiet.Add(fmt.Sprintf(`{"k":"last","n":1,"t":%d}`, start+10*day))
+	add(s.World, "clicks", -1, 1, 10*day)
+	most, made := 0, 0
+	for turn := 0; turn < 500 && made < keys; turn++ {
+		before := made
+		step(s)
+		made = bytes.Count(s.Lines("early"), []byte("\n"))
+		if most = max(most, made-before); turn == 8 || turn == 20 {
+			s.Restart(1 + turn%3)
+		}
+	}
+	if made != keys || most > keys/5 {
+		t.Errorf("got %d rows, %d of them in one checkpoint; want %d, in many", made, most, keys)
+	}
+}
+
+func TestEarlyRowsComeFromSessionsOnDisk(t *testing.T) {
+	run := func(memory string) []byte {
+		s := sim.NewScript(t, NewLargeJob(), "state.memory="+memory)
+		s.Restart(2)
+		for round, events := range []int{2000, 20, 0, 200, 2000, 20} {
+			for i := range events {
+				add(s.World, "clicks", i*(round+1)%3000, 1, round)
+			}
+			add(s.World, "clicks", -1, 0, round+1)
+			if s.Wait(time.Second); round == 3 {
+				s.Restart(1)
+			}
+		}
+		return s.Lines("early")
+	}
+	want := run("1GiB")
+	for _, memory := range []string{"1B", "128KiB"} {
+		if diff := rows.Diff(want, run(memory)); diff != "" || len(want) == 0 {
+			t.Errorf("with %s (-in memory +spilled):\n%s", memory, diff)
+		}
 	}
 }
 

@@ -3,7 +3,7 @@ package large
 
 //go:generate go tool streamgen generate
 
-// Visit is the input of both sources.
+// Visit is the input of every source.
 type Visit struct {
 	K string `json:"k"`
 	N int64  `json:"n"`
