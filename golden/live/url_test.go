@@ -54,7 +54,10 @@ func TestOtherRunsLeaveTheURLAlone(t *testing.T) {
 	w.send(0, "10:1 70:2")
 	job.await(w.table("minutes"), "a|60|1")
 	w.command("check", url, "--state=elsewhere").succeeds()
+	w.command("state", url).succeeds() // the folder is in use
 	job.stop()
+	w.command("state", url, "--state=elsewhere").succeeds()
+	w.command("state", "--set=checkpoint.url=unused", "--state=elsewhere").refuses("there is no checkpoint")
 	check(os.WriteFile(w.path("in.jsonl"), []byte(orders("10:5")[0]), 0o666))
 	aside := []string{url, "--in=orders=in.jsonl", "--out=minutes_table=-", "--out=minutes_file=-", "--out=late_file=-", "--out=invalid_file=-"}
 	w.untouched("copies", func() {

@@ -84,9 +84,9 @@ func TestEventsWaitForTheWholeTable(t *testing.T) {
 }
 
 func TestUpdatesAndTombstones(t *testing.T) {
-	for _, form := range []string{"%s", `{"id":"%s"}`, "\x00\x00\x00\x07\xff%s", strings.Repeat("long", 99) + "%s"} {
+	for n, form := range []string{"%s", `{"id":"%s"}`, "\x00\x00\x00\x07\xff%s", strings.Repeat("long", 99) + "%s"} {
 		for _, restarts := range []bool{false, true} {
-			s := newScript(t)
+			s := newScript(t, "state.memory="+[]string{"1GiB", "1B"}[n%2])
 			s.Restart(2)
 			var want []int64
 			for i, step := range []struct {

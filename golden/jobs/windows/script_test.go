@@ -15,6 +15,13 @@ import (
 
 type script struct{ *sim.Script }
 
+// eachBudget runs a test with its state in memory, and then on disk.
+func eachBudget(t *testing.T, test func(s script), set ...string) {
+	for _, memory := range []string{"1GiB", "1B"} {
+		t.Run(memory, func(t *testing.T) { test(start(t, append(set, "state.memory="+memory)...)) })
+	}
+}
+
 func start(t *testing.T, set ...string) script {
 	s := script{sim.NewScript(t, NewWindowsJob(), set...)}
 	s.Restart(3)

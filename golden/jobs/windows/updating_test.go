@@ -27,31 +27,33 @@ func TestNilIsAKey(t *testing.T) {
 }
 
 func TestMergedSessionsAreDeleted(t *testing.T) {
-	s := start(t)
-	s.play("a@0:1 a@50:2 b@100:0")
-	s.want("sessionTable", "a[0,30)=1 a[50,80)=2")
-	s.Restart(2)
-	s.play("a@25:4")
-	s.want("sessionTable", "a[0,80)=7")
-	s.want("sessions", "a[0,30)=1 a[50,80)=2 a[0,80)=7 -a,30)") // the end is in the key, so [0,80) replaces [50,80)
+	eachBudget(t, func(s script) {
+		s.play("a@0:1 a@50:2 b@100:0")
+		s.want("sessionTable", "a[0,30)=1 a[50,80)=2")
+		s.Restart(2)
+		s.play("a@25:4")
+		s.want("sessionTable", "a[0,80)=7")
+		s.want("sessions", "a[0,30)=1 a[50,80)=2 a[0,80)=7 -a,30)") // the end is in the key, so [0,80) replaces [50,80)
+	})
 }
 
 func TestRowsThatFailAFilterAreDeleted(t *testing.T) {
-	s := start(t)
-	s.play("a@10:1 b@20:5 c@70:0")
-	s.Restart(2)
-	s.play("a@30:2 b@30:-5")
-	s.want("small", "a[0,60)=1 -a,60) b[0,60)=0")
-	s.want("totals", "a=3")
-	s.want("ranked", "a[0,60)#1=3")
+	eachBudget(t, func(s script) {
+		s.play("a@10:1 b@20:5 c@70:0")
+		s.Restart(2)
+		s.play("a@30:2 b@30:-5")
+		s.want("small", "a[0,60)=1 -a,60) b[0,60)=0")
+		s.want("totals", "a=3")
+		s.want("ranked", "a[0,60)#1=3")
+	})
 }
 
 // A window with many keys fires in slices, between which late events arrive.
 func TestLateEventsMeetALargeFiring(t *testing.T) {
 	const keys = 2500
-	for seed := range uint64(4) {
-		s := script{sim.NewScript(t, NewWindowsJob())}
-		s.Rand, s.Job.Options.Parallelism = sim.New(seed).Rand, 1+int(seed%2)
+	for seed, memory := range []string{"1GiB", "1GiB", "1GiB", "1GiB", "256KiB", "256KiB"} {
+		s := script{sim.NewScript(t, NewWindowsJob(), "state.memory="+memory)}
+		s.Rand, s.Job.Options.Parallelism = sim.New(uint64(seed)).Rand, 1+seed%2
 		var events strings.Builder
 		for i := range keys {
 			fmt.Fprintf(&events, "k%d@70:%d ", i, keys-i)
@@ -70,9 +72,10 @@ func TestLateEventsMeetALargeFiring(t *testing.T) {
 }
 
 func TestExpiredStateStartsAfreshAndItsRowStays(t *testing.T) {
-	s := start(t)
-	s.play("a@0:1 b@0:1 c@599:8 a@599:2 c@600:8 b@600:4")
-	s.want("totals", "a=3 b=4 c=16")
+	eachBudget(t, func(s script) {
+		s.play("a@0:1 b@0:1 c@599:8 a@599:2 c@600:8 b@600:4")
+		s.want("totals", "a=3 b=4 c=16")
+	})
 }
 
 func TestExpiredStateIsFreed(t *testing.T) {

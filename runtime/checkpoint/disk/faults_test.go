@@ -19,6 +19,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/streamgen/streamgen/runtime/checkpoint"
 )
 
 // live creates a store, fills it, reopens it and fills it further. It reports each checkpoint that it is promised.
@@ -102,6 +104,47 @@ func TestCrashBeforeEveryWrite(t *testing.T) {
 	for crashed, promised := range crashes {
 		promised.kept(t, crashed, h)
 		delete(crashes, crashed)
+	}
+}
+
+func TestCrashWhileAStageIsInstalled(t *testing.T) {
+	h, files, random := newHistory(3, 4), newMemory(t), rand.New(rand.NewPCG(3, 0))
+	var mu sync.Mutex
+	var crashes []*vfs.MemFS
+	var installing atomic.Bool
+	s, err := open(errorfs.Wrap(cloneSafe{files, &mu}, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if installing.Load() && op.Kind.ReadOrWrite() == errorfs.OpIsWrite {
+			for _, survives := range []int{0, 100} {
+				crashes = append(crashes, files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: survives, RNG: random}))
+			}
+		}
+		return nil
+	})), "/state", nil, Options{})
+	must(t, err)
+	must(t, h.play(s, len(h.commits)))
+	stage, err := s.Stage()
+	must(t, err)
+	must(t, stage.Add(checkpoint.Change{Op: checkpoint.Put, Key: []byte("new"), Value: []byte("content")}))
+	installing.Store(true)
+	must(t, errors.Join(stage.Install("other", 99, ""), stage.Close(), s.Close()))
+
+	outcomes := map[uint64]bool{}
+	for _, crashed := range crashes {
+		s := openIn(t, crashed)
+		got, err := read(s, "")
+		must(t, err)
+		switch outcomes[s.Latest()] = true; {
+		case s.Latest() != 99:
+			h.verify(t, s)
+		case s.ID() != "other" || !cmp.Equal(got, contents{"new": "content"}):
+			t.Errorf("the new checkpoint of %s has %v", s.ID(), got)
+		}
+		must(t, s.Close())
+	}
+	if diff := cmp.Diff(map[uint64]bool{0: true, 4: true, 99: true}, outcomes); diff != "" {
+		t.Errorf("checkpoints after a crash (-want +got):\n%s", diff)
 	}
 }
 
