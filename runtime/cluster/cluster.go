@@ -33,7 +33,8 @@ type Job struct {
 // A Setup is what differs between the runs of one instance.
 type Setup struct {
 	Store   checkpoint.Store
-	Shard   *engine.Shard // nil for the whole job
+	Shard   *engine.Shard    // nil for the whole job
+	Fence   *connector.Shard // see engine.Config
 	Halted  bool
 	DryRun  bool
 	Scratch string        // a folder of its own, which is deleted when the shard moves

@@ -14,7 +14,9 @@ import (
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/checkpoint/remote"
+	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/engine"
+	"github.com/streamgen/streamgen/runtime/internal/backoff"
 )
 
 // usualShards is the most that a cluster gets unasked. Each costs a checkpoint a second, and a letter to every other.
@@ -30,7 +32,9 @@ func (j *Job) found(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run, err := j.Start(ctx, Setup{Store: store, Halted: true, Scratch: j.Dir, Records: j.Dir})
+	// It writes rows only after a checkpoint of its own, so a founder that follows a frozen one has a higher epoch.
+	fence := &connector.Shard{Cluster: store.ID(), Epoch: store.Latest() + 1}
+	run, err := j.Start(ctx, Setup{Store: store, Fence: fence, Halted: true, Scratch: j.Dir, Records: j.Dir})
 	if err != nil {
 		return err
 	}
@@ -114,8 +118,10 @@ func (j *Job) Dissolve(ctx context.Context, c *Charter) (err error) {
 	if err := j.gather(ctx, c, place); err != nil {
 		return err
 	}
-	if !membership.Confirm(ctx) {
-		return errors.New("lost touch with Kafka while gathering the cluster's state, which is unharmed; start the job again")
+	for tries := 0; !membership.Confirm(ctx); tries++ { // as while an instance is being refused
+		if tries == 20 || !backoff.Wait(ctx, tries) {
+			return errors.New("lost touch with Kafka while gathering the cluster's state, which is unharmed; start the job again")
+		}
 	}
 	if err := j.Remote.Bucket.Delete(ctx, charterFile); err != nil {
 		return err

@@ -91,7 +91,7 @@ func (in *Instance) follow(ctx context.Context) error {
 		}
 		c, err := ReadCharter(ctx, in.Remote.Bucket)
 		if err == nil && c == nil && len(assigned.Shards) > 0 && in.charter == nil {
-			if err = in.found(ctx); err == nil {
+			if err = in.found(ctx); err == nil || errors.Is(err, connector.ErrFenced) {
 				c, err = ReadCharter(ctx, in.Remote.Bucket)
 			}
 		}

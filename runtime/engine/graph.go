@@ -120,6 +120,7 @@ type Config struct {
 	Store    checkpoint.Store // nil if the run keeps no checkpoints; the run closes it
 	Holder   string           // see connector.State
 	Shard    *Shard           // nil unless it is one of a cluster
+	Fence    *connector.Shard // for the sinks of a whole job that an instance opens
 	Halted   bool             // it reads nothing; see Drain
 	Memory   *Memory
 	Clock    Clock

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,6 +140,7 @@ func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
 func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	settings := r.Settings.Sinks[def.Name]
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Replaced: def.Replaced, PathFields: def.PathFields, Resume: resume}
+	env.Shard = cmp.Or(env.Shard, r.Fence)
 	env.FirstName = string(r.storedSink(def.Name))
 	if format, ok := def.Format.(connector.Schemed); ok {
 		opened, err := format.OpenSink(ctx, settings, env.Env)

@@ -96,7 +96,7 @@ func (j *Job) OpenPart(ctx context.Context, s cluster.Setup) (*engine.Run, error
 // startPart opens one of an instance's runs.
 func (j *Job) startPart(ctx context.Context, c engine.Config, s cluster.Setup) (*engine.Run, error) {
 	settings := *c.Settings
-	c.Settings, c.Store, c.Shard, c.Halted, c.DryRun = &settings, s.Store, s.Shard, s.Halted, s.DryRun
+	c.Settings, c.Store, c.Shard, c.Fence, c.Halted, c.DryRun = &settings, s.Store, s.Shard, s.Fence, s.Halted, s.DryRun
 	if s.Shard != nil {
 		settings.Parallelism, c.Log = 1, c.Log.With("shard", s.Shard.Number)
 	}
