@@ -87,7 +87,7 @@ func TestKilledJobLosesAndDoublesNothing(t *testing.T) {
 	for partition := range inPartitions {
 		w.kafka.Send(w.client, kafkatest.Records(w.topic, partition, m.last().String())...)
 	}
-	topic, drain := w.consume(outTopic)
+	topic, drain := w.consume(outTopic, sumRow)
 	minutes, quarters := sumsOf(m.counted, time.Minute), sumsOf(m.counted, 15*time.Minute)
 	outputs := []struct {
 		output
@@ -130,7 +130,7 @@ func feed(ctx context.Context, w *world, m *model) {
 }
 
 // consume reads a topic's committed rows. After drain, the output has all that were written before it.
-func (w *world) consume(topic string) (o output, drain func()) {
+func (w *world) consume(topic string, row func(value string) string) (o output, drain func()) {
 	const fence = "end"
 	client := w.kafka.Client(kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxWait(100*time.Millisecond))
 	var rows []string
@@ -142,7 +142,7 @@ func (w *world) consume(topic string) (o output, drain func()) {
 			if string(record.Value) == fence {
 				fences++
 			} else {
-				rows = append(rows, sumRow(string(record.Value)))
+				rows = append(rows, row(string(record.Value)))
 			}
 		}
 		return rows
