@@ -77,7 +77,7 @@ func rowAlarm(r *state.Record) eventtime.Time { return min(r.Expiry, eventtime.M
 // Weigh implements engine.Spiller.
 func (j *Interval[L, R]) Weigh() engine.Weight {
 	w := j.Line.Weigh()
-	w.Unsaved += j.journal.Size()
+	w.Unsaved += j.journal.Unsaved()
 	for side := range j.buffers {
 		b := &j.buffers[side]
 		if w.Held += b.Weight(); j.port.Saves() {

@@ -43,11 +43,11 @@ func (j *Journal) set(end eventtime.Time, pane *[state.Groups]binwire.Coder) {
 	j.panes[end] = pane
 }
 
-// Size returns the bytes that have been added since the last Save.
-func (j *Journal) Size() (bytes int) {
+// Unsaved returns the memory that the records added since the last Save take, together with their copy in the checkpoint.
+func (j *Journal) Unsaved() (bytes int) {
 	for _, pane := range j.panes {
 		for group := 0; pane != nil && group < state.Groups; group++ {
-			bytes += cap(pane[group].Bytes)
+			bytes += cap(pane[group].Bytes) + len(pane[group].Bytes)
 		}
 	}
 	return bytes

@@ -36,7 +36,7 @@ func (b block) item() *spill.Item {
 
 // Weigh implements engine.Spiller.
 func (l *Line) Weigh() engine.Weight {
-	w := engine.Weight{Unsaved: l.journal.Size()}
+	w := engine.Weight{Unsaved: l.journal.Unsaved()}
 	if l.timing == Sorts || l.timing == Waits && !l.isBatch() {
 		w.Held = l.inbox.bytes
 	}
