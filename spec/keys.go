@@ -114,6 +114,9 @@ func (p *parser) sinks(j *Job, all entry) {
 }
 
 func (p *parser) choice(e entry, choices ...string) Text {
+	if p.asked != nil {
+		p.asked.choose(choices)
+	}
 	t := p.word(e, "a word such as "+choices[0])
 	if t.IsSet() && !slices.Contains(choices, t.Value) {
 		p.mistakes.Add(t.Mistake(fmt.Sprintf("%q is not a known value", t.Value), diag.Suggest(t.Value, choices)))

@@ -15,7 +15,7 @@ import (
 // The job is nil if the file is empty or is not YAML.
 // References between steps, types and expressions are left for the generator to check.
 func Parse(file string, data []byte) (*Job, diag.List) {
-	p := &parser{texts: map[string]Text{}, source: newSource(file, data), job: &Job{}, aliased: map[*yaml.Node]bool{}, steps: map[string]Text{}}
+	p := newParser(file, data)
 	root := p.document()
 	if root == nil {
 		return nil, p.mistakes
@@ -28,6 +28,10 @@ func Parse(file string, data []byte) (*Job, diag.List) {
 	return p.job, p.mistakes
 }
 
+func newParser(file string, data []byte) *parser {
+	return &parser{texts: map[string]Text{}, source: newSource(file, data), job: &Job{}, aliased: map[*yaml.Node]bool{}, steps: map[string]Text{}}
+}
+
 type parser struct {
 	texts     map[string]Text // of the settings, by path
 	source    *source
@@ -37,6 +41,7 @@ type parser struct {
 	steps     map[string]Text     // the names of sources and streams
 	attempted []string            // the paths of settings that were written, well or not
 	needs     []need
+	asked     *shape // set if it only serves Schema
 }
 
 // jobSettings are the run-time keys at the top level. Sources and sinks have rules of their own.
@@ -90,6 +95,11 @@ func (p *parser) claim(name Text) bool {
 
 // named reads the sources, streams or sinks of a job. There must be one unless they are optional.
 func (p *parser) named(e entry, optional bool) []entry {
+	if p.asked != nil {
+		p.asked.Others = new(shape)
+		p.asked = p.asked.Others.(*shape)
+		return []entry{e}
+	}
 	entries, ok := p.entries(e, "{NAME: {...}}")
 	if ok && len(entries) == 0 && !optional {
 		p.blameKey(e, "a job needs at least one", "add one, under a name of your choice")

@@ -25,6 +25,10 @@ type group struct {
 
 // readGroup reads a mapping whose keys are those of rules, and those that settings has for run time.
 func readGroup[T any](p *parser, e entry, into *T, rules []rule[T], settings *config.Key) group {
+	if p.asked != nil {
+		*p.asked = *groupShape(rules, settings)
+		return group{broken: true}
+	}
 	var known []string
 	for _, r := range rules {
 		known = append(known, r.key)

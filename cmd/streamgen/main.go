@@ -16,6 +16,7 @@ import (
 	"github.com/streamgen/streamgen/cmd/streamgen/internal/dev"
 	"github.com/streamgen/streamgen/cmd/streamgen/internal/starter"
 	"github.com/streamgen/streamgen/gen"
+	"github.com/streamgen/streamgen/spec"
 	"github.com/streamgen/streamgen/spec/diag"
 )
 
@@ -31,6 +32,7 @@ var commands = []command{
 	{"dev", "generate, build and run the job against an embedded Kafka with sample traffic", devCommand},
 	{"explain", "print the plan: steps, shuffles, state, and each sink's key and guarantee", printing(explain)},
 	{"deploy", "write a Dockerfile, a Kubernetes StatefulSet, alert rules and a dashboard to DIR/deploy", deployCommand},
+	{"schema", "print a JSON Schema of job.yaml, for editors", printing(schema)},
 }
 
 // Exit statuses.
@@ -105,6 +107,11 @@ func printing(action func(dir string, stdout io.Writer) error) func(*pflag.FlagS
 	return func(*pflag.FlagSet) func(string) error {
 		return func(dir string) error { return action(dir, os.Stdout) }
 	}
+}
+
+func schema(_ string, stdout io.Writer) error {
+	_, err := stdout.Write(spec.Schema())
+	return err
 }
 
 func generateCommand(flags *pflag.FlagSet) func(string) error {

@@ -66,6 +66,14 @@ func (k *Key) IsOptional() bool { return k.field.Type.Kind() == reflect.Pointer 
 // IsNamed reports whether the key holds groups under names of the user's choice.
 func (k *Key) IsNamed() bool { return k.field.Type.Kind() == reflect.Map }
 
+// Describe returns what kind of value a setting takes, its default, and the words that it may be.
+func (k *Key) Describe() (kind, fallback string, words []string) {
+	if words = k.choices; k.has("off") {
+		words = []string{"off"}
+	}
+	return k.format.noun, k.fallback, words
+}
+
 // Member returns the group's key of that name, or nil.
 func (k *Key) Member(name string) *Key {
 	for _, member := range k.Keys {
