@@ -2,6 +2,7 @@ package large
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/streamgen/streamgen/golden/internal/rows"
 	"github.com/streamgen/streamgen/golden/internal/sim"
+	"github.com/streamgen/streamgen/runtime/checkpoint"
 )
 
 const (
@@ -213,5 +215,27 @@ func TestADiskThatFailsStopsTheJob(t *testing.T) {
 	}
 	if err := s.Pass(t.Context(), s.Live, 0); err == nil || !strings.Contains(err.Error(), "raise state.memory") {
 		t.Errorf("got %v, want an error with the way out", err)
+	}
+}
+
+// A givenUp store is one whose url was still out of reach when the job's time to stop ran out.
+type givenUp struct{ checkpoint.Store }
+
+func (g givenUp) Commit(deltas ...*checkpoint.Delta) error {
+	if g.Latest() == 0 { // the job opens with one
+		return g.Store.Commit(deltas...)
+	}
+	return fmt.Errorf("checkpoint.url is out of reach: %w", context.Canceled)
+}
+
+func TestStoppingWithoutTheStoreNamesIt(t *testing.T) {
+	s := sim.NewScript(t, NewLargeJob(), "checkpoint.min_pause=1h") // so that none comes before the last
+	s.Job.Options.Store, s.Job.Options.Bounded = givenUp{&s.Store}, true
+	s.Restart(1)
+	if err := s.Live.Go(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if log := s.Log.String(); !strings.Contains(log, "checkpoint.url is out of reach") || strings.Contains(log, "for the sinks") {
+		t.Errorf("the log does not give the cause:\n%s", log)
 	}
 }
