@@ -26,7 +26,7 @@ type Charter struct {
 	// State and Checkpoint name the root: the checkpoint of the whole job, from which the shards were cut.
 	State      string
 	Checkpoint uint64
-	// Spread is over how many shards each topic's partitions go. It never changes, so no partition moves between them.
+	// Spread is over how many shards each source's partitions go. It never changes, so no partition moves between them.
 	Spread map[string]int
 
 	text []byte
@@ -59,22 +59,22 @@ func (c *Charter) write(ctx context.Context, bucket remote.Bucket) error {
 	return bucket.Swap(ctx, charterFile, c.text, text)
 }
 
-// owner returns the shard that reads a partition of a topic which has so many.
-// A shard that has none of a topic tells the others that none will come, so new ones go only to those that have.
-func (c *Charter) owner(p connector.Partition, of int) int {
-	return p.Number % cmp.Or(c.Spread[p.Topic], min(of, c.Shards))
+// owner returns the shard that reads a partition of a source whose widest topic has so many.
+// A shard that has none of a source tells the others that none will come, so new ones, and new topics, go only to those that have.
+func (c *Charter) owner(source string, p connector.Partition, of int) int {
+	return p.Number % cmp.Or(c.Spread[source], min(of, c.Shards))
 }
 
-// owns returns engine.Shard.Owns. The first shard to meet a new topic settles its spread.
-func (j *Job) owns(c *Charter, shard int) func(context.Context, connector.Partition, int) (bool, error) {
-	return func(ctx context.Context, p connector.Partition, of int) (bool, error) {
-		for c.Spread[p.Topic] == 0 {
+// owns returns engine.Shard.Owns. The first shard to meet a new source settles its spread.
+func (j *Job) owns(c *Charter, shard int) func(context.Context, string, connector.Partition, int) (bool, error) {
+	return func(ctx context.Context, source string, p connector.Partition, of int) (bool, error) {
+		for c.Spread[source] == 0 {
 			latest, err := ReadCharter(ctx, j.Remote.Bucket)
 			if err == nil && (latest == nil || latest.ID != c.ID) {
 				err = connector.ErrFenced
 			}
-			if err == nil && latest.Spread[p.Topic] == 0 {
-				latest.Spread[p.Topic] = min(of, c.Shards)
+			if err == nil && latest.Spread[source] == 0 {
+				latest.Spread[source] = min(of, c.Shards)
 				err = latest.write(ctx, j.Remote.Bucket)
 			}
 			if err == nil {
@@ -83,7 +83,7 @@ func (j *Job) owns(c *Charter, shard int) func(context.Context, connector.Partit
 				return false, err
 			}
 		}
-		return c.owner(p, of) == shard, nil
+		return c.owner(source, p, of) == shard, nil
 	}
 }
 

@@ -57,13 +57,15 @@ func (j *Job) Check(ctx context.Context, c *Charter) error {
 		return err
 	}
 	shard := j.shard(c, 0, 0)
-	shard.Owns = func(_ context.Context, p connector.Partition, of int) (bool, error) { return c.owner(p, of) == 0, nil }
+	shard.Owns = func(_ context.Context, source string, p connector.Partition, of int) (bool, error) {
+		return c.owner(source, p, of) == 0, nil
+	}
 	return j.try(ctx, Setup{Store: store, Shard: shard})
 }
 
 // CheckSinks refuses those that cannot be fenced.
 func (j *Job) CheckSinks(ctx context.Context) error {
-	none := func(context.Context, connector.Partition, int) (bool, error) { return false, nil }
+	none := func(context.Context, string, connector.Partition, int) (bool, error) { return false, nil }
 	return j.try(ctx, Setup{Shard: &engine.Shard{Shard: connector.Shard{Cluster: "check"}, Count: 1, Owns: none}})
 }
 

@@ -49,8 +49,8 @@ func (j *Job) found(ctx context.Context) error {
 		c.Shards = max(c.Shards, min(partitions, usualShards))
 	}
 	c.Shards = cmp.Or(j.Shards, c.Shards)
-	for topic, partitions := range c.Spread {
-		c.Spread[topic] = min(partitions, c.Shards)
+	for source, partitions := range c.Spread {
+		c.Spread[source] = min(partitions, c.Shards)
 	}
 	if err := j.Kafka.Found(ctx, c.ID, c.Shards); err != nil {
 		return err

@@ -90,7 +90,7 @@ func (in *Instance) follow(ctx context.Context) error {
 			return err
 		}
 		c, err := ReadCharter(ctx, in.Remote.Bucket)
-		if err == nil && c == nil && len(assigned.Shards) > 0 && in.charter == nil {
+		if err == nil && c == nil && assigned.Count == 1 && len(assigned.Shards) > 0 && in.charter == nil {
 			if err = in.found(ctx); err == nil || errors.Is(err, connector.ErrFenced) {
 				c, err = ReadCharter(ctx, in.Remote.Bucket)
 			}
@@ -100,6 +100,8 @@ func (in *Instance) follow(ctx context.Context) error {
 			return err
 		case in.charter != nil && (c == nil || c.ID != in.charter.ID):
 			return errors.New("while this instance was away, the job has gone on as one machine or as another cluster; start it again if it should join")
+		case c == nil && assigned.Count > 1:
+			return fmt.Errorf("checkpoint.url %s has no %s here, and has one for the other instances; it must be the same storage on every machine", in.Remote.Bucket, charterFile)
 		case c == nil:
 		case in.Shards != 0 && in.Shards != c.Shards:
 			return fmt.Errorf("cluster.shards is %d, and the cluster has %d.\n"+

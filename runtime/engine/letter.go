@@ -35,6 +35,7 @@ type mail struct {
 	bytes    int64           // of those
 	scratch  binwire.Coder
 	lastNews string
+	greeting greeting
 	closed   map[string]eventtime.Time // see closure
 }
 
@@ -51,7 +52,8 @@ func (r *Run) openMail(ctx context.Context, saved *savedMail) (err error) {
 	if saved != nil {
 		m.savedMail = *saved
 	}
-	if r.mail = m; !r.DryRun {
+	r.mail = m
+	if r.greet(); !r.DryRun {
 		m.box, err = r.Shard.Post.Mailbox(ctx, m.Position, r.workers[0].wakeup.Raise)
 	}
 	return err

@@ -75,7 +75,7 @@ type savedSink struct {
 
 func (r *Run) manifest() *manifest {
 	m := &manifest{
-		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.ended && r.Halted || r.Finished() && (r.Shard == nil || r.Bounded), Serial: r.serial, Lineage: r.lineage,
+		Version: formatVersion, Job: r.graph.Name, Batch: r.Batch, Ended: r.ended && r.Halted || r.Finished(), Serial: r.serial, Lineage: r.lineage,
 		Sources: map[string]savedSource{}, Steps: map[string]savedStep{}, Sinks: map[string]savedSink{},
 	}
 	if r.mail != nil {

@@ -16,6 +16,9 @@ type news struct {
 	Steps   map[storedName]stepNews
 	Sources map[storedName]sourceNews
 	Closed  map[string]eventtime.Time `json:",omitempty"`
+	// See greeting.
+	Greeting uint64   `json:",omitempty"`
+	Answers  []uint64 `json:",omitempty"`
 }
 
 type stepNews struct {
@@ -52,7 +55,8 @@ func (s *source) own() sourceNews {
 	n := nothing
 	n.Incomplete, n.HasValid = eventtime.Time(s.incomplete.Load()), s.quality.Valid > 0
 	for _, p := range s.partitions {
-		if n.Highest, n.Idle = max(n.Highest, p.w), n.Idle && p.idle; !p.idle && p.status != connector.Finished {
+		idle := p.idle && !p.hasRead // a shard's last checkpoint follows no tick
+		if n.Highest, n.Idle = max(n.Highest, p.w), n.Idle && idle; !idle && p.status != connector.Finished {
 			n.Active = min(n.Active, p.w)
 		}
 	}
@@ -90,6 +94,9 @@ const leadCheckpoints = 4
 
 func (r *Run) news() news {
 	n := news{Steps: map[storedName]stepNews{}, Sources: map[storedName]sourceNews{}, Closed: r.mail.closed}
+	g := &r.mail.greeting
+	g.answered = slices.Clone(r.answers())
+	n.Greeting, n.Answers = g.own, g.answered
 	for _, l := range r.links {
 		n.Steps[r.storedStep(l.Name)] = stepNews{l.Layout, l.marks[r.Shard.Number], l.withheld}
 	}
@@ -100,9 +107,10 @@ func (r *Run) news() news {
 	return n
 }
 
-// hasNews reports whether the clock has changed what the other shards know of this one's sources.
+// hasNews reports whether what the other shards know of this one's sources is out of date.
 func (r *Run) hasNews() bool {
-	return r.mail != nil && slices.ContainsFunc(r.sources, func(s *source) bool { return s.own() != s.told })
+	return r.mail != nil && (slices.ContainsFunc(r.sources, func(s *source) bool { return s.own() != s.told }) ||
+		!slices.Equal(r.answers(), r.mail.greeting.answered))
 }
 
 func (r *Run) hear(shard int, n *news) {
@@ -121,6 +129,7 @@ func (r *Run) hear(shard int, n *news) {
 		}
 	}
 	r.mail.Closed[shard] = n.Closed
+	r.hearGreeting(shard, n)
 }
 
 // isAheadOfShards reports whether another shard is still behind where the lane was some checkpoints ago.

@@ -123,10 +123,12 @@ func (r *Run) openSource(ctx context.Context, s *source, m *manifest) (err error
 		return err
 	}
 	s.input = input
+	s.absent = saved.Peers != nil && len(m.Sources[s.Name].Partitions) == 0
 	found, err := r.ownPartitions(ctx, s, saved.Partitions)
 	if err != nil {
 		return err
 	}
+	s.absent = len(found) == 0
 	return r.openPartitions(ctx, s, found, saved.Partitions)
 }
 

@@ -63,10 +63,11 @@ func (w *Worker) read() bool {
 
 // laggard returns the lowest partition that may have something to read.
 func (l *lane) laggard() (lowest *partition) {
+	awaits := l.awaitsTable()
 	for _, f := range l.feeds {
 		if p := f.standings.laggard(); p != nil && p.w > f.source.limit {
 			l.worker.paused = true
-		} else {
+		} else if !awaits || f.source.Table {
 			lowest = lower(lowest, p)
 		}
 	}

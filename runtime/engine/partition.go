@@ -64,7 +64,22 @@ func (p *partition) blame(offset int64, err error) error {
 
 // partitionOf returns the partition that a row was read from, or nil if a timer made it.
 func (r *Run) partitionOf(stamp eventtime.Stamp) *partition {
-	return r.partitions[r.lineage.presentOrigin(stamp.Origin)]
+	origin := r.lineage.presentOrigin(stamp.Origin)
+	if p, ok := r.foreign.Load(origin); ok {
+		return p.(*partition)
+	}
+	return r.partitions[origin]
+}
+
+func (r *Run) newPartition(f *feed, def connector.Partition) *partition {
+	s := f.source
+	p := &partition{Partition: def, feed: f, origin: eventtime.PartitionOrigin(r.lineage.Sources[s.Name].Rank, def.Rank)}
+	for _, skip := range r.Skip {
+		if skip.Source == s.Name && (skip.Partition == strconv.Itoa(def.Number) || skip.Partition == def.Topic+"-"+strconv.Itoa(def.Number)) {
+			p.skips = append(p.skips, skip.Offset)
+		}
+	}
+	return p
 }
 
 var errEnded = errors.New("the state has reached the end of its input and fired every window, so it takes no more.\n" +
@@ -77,15 +92,9 @@ func (r *Run) addPartition(ctx context.Context, s *source, def connector.Partiti
 	}
 	w := r.workers[len(r.partitions)%len(r.workers)]
 	f := w.feeds[s.index]
-	p := &partition{
-		Partition: def, feed: f, origin: eventtime.PartitionOrigin(r.lineage.Sources[s.Name].Rank, def.Rank),
-		w: saved.W, gap: saved.Gap, next: saved.Offset, sealed: saved.Finished, limit: leastRecords, latest: eventtime.Min, earliest: eventtime.Max, quietSince: r.Clock.Now(),
-	}
-	for _, skip := range r.Skip {
-		if skip.Source == s.Name && (skip.Partition == strconv.Itoa(def.Number) || skip.Partition == def.Topic+"-"+strconv.Itoa(def.Number)) {
-			p.skips = append(p.skips, skip.Offset)
-		}
-	}
+	p := r.newPartition(f, def)
+	p.w, p.gap, p.next, p.sealed = saved.W, saved.Gap, saved.Offset, saved.Finished
+	p.limit, p.latest, p.earliest, p.quietSince = leastRecords, eventtime.Min, eventtime.Max, r.Clock.Now()
 	p.heardAt = p.quietSince
 	p.ready.Store(true)
 	p.reader, err = s.input.Read(ctx, def, at, func() {

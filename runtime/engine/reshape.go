@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -72,25 +75,57 @@ func Join(shards []checkpoint.Store, put func(key, value []byte) error) error {
 			return err
 		}
 	}
-	for _, copies := range []bool{true, false} {
-		for _, store := range shards {
-			if copies && whole.tableSteps() == nil {
-				break
+	for _, prefix := range whole.tableSteps() {
+		if err := joinCopies(shards, prefix, put); err != nil {
+			return err
+		}
+	}
+	for _, store := range shards {
+		err := store.Scan(allState, func(key, value []byte) error {
+			if value[0] >= handedDown {
+				return nil
 			}
-			err := store.Scan(allState, func(key, value []byte) error {
-				if value[0] >= handedDown != copies {
-					return nil
-				} else if copies {
-					value = append([]byte{value[0] &^ handedDown}, value[1:]...)
-				}
-				return put(key, value)
-			})
-			if err != nil {
-				return err
-			}
+			return put(key, value)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return whole.putInto(put)
+}
+
+// joinCopies gives put the handed-down entries that no shard has rewritten or deleted.
+func joinCopies(shards []checkpoint.Store, prefix string, put func(key, value []byte) error) (err error) {
+	enough := errors.New("no more are wanted")
+	var others []func(key []byte) bool // whether a shard has a copy, for keys that rise
+	for _, store := range shards[1:] {
+		next, stop := iter.Pull(func(yield func([]byte) bool) {
+			cause := store.Scan(prefix, func(key, value []byte) error {
+				if value[0] >= handedDown && !yield(key) {
+					return enough
+				}
+				return nil
+			})
+			if !errors.Is(cause, enough) {
+				err = errors.Join(err, cause)
+			}
+		})
+		defer stop()
+		at, more := next()
+		others = append(others, func(key []byte) bool {
+			for more && bytes.Compare(at, key) < 0 {
+				at, more = next()
+			}
+			return more && bytes.Equal(at, key)
+		})
+	}
+	cause := shards[0].Scan(prefix, func(key, value []byte) error {
+		if value[0] < handedDown || slices.ContainsFunc(others, func(has func([]byte) bool) bool { return !has(key) }) {
+			return nil
+		}
+		return put(key, append([]byte{value[0] &^ handedDown}, value[1:]...))
+	})
+	return errors.Join(err, cause)
 }
 
 func (m *manifest) absorb(shard *manifest) error {
@@ -113,12 +148,13 @@ func (m *manifest) absorb(shard *manifest) error {
 	return nil
 }
 
-// Partitions returns how many of them each topic has that a run reads.
+// Partitions returns how many of them each source's widest topic has, by the source's stored name.
 func (r *Run) Partitions() map[string]int {
 	counts := map[string]int{}
 	for _, s := range r.sources {
+		name := string(r.lineage.Sources[s.Name].Stored)
 		for _, p := range s.partitions {
-			counts[p.Topic] = max(counts[p.Topic], p.Number+1)
+			counts[name] = max(counts[name], p.Number+1)
 		}
 	}
 	return counts

@@ -20,6 +20,7 @@ type Run struct {
 	lineage     lineage
 	sources     []*source
 	partitions  map[uint32]*partition // by origin
+	foreign     sync.Map              // the same, of other shards
 	links       []*link
 	sinks       []*sink // the graph's, then those for keeping records aside
 	workers     []*Worker
@@ -59,8 +60,9 @@ type Run struct {
 func (r *Run) Workers() []*Worker { return r.workers }
 
 // Finished reports whether all input has ended and all rows are made. No worker may be stepping.
+// A live shard that has nothing to do still has letters to read.
 func (r *Run) Finished() bool {
-	return !slices.ContainsFunc(r.workers, func(w *Worker) bool { return !w.finished() })
+	return (r.Shard == nil || r.Bounded) && !slices.ContainsFunc(r.workers, func(w *Worker) bool { return !w.finished() })
 }
 
 func (r *Run) wakeAll() {

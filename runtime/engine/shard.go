@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,8 +18,8 @@ type Shard struct {
 	Count int
 	// Origin is what its sources are told of the state, which is the same in every shard.
 	Origin connector.State
-	// Owns reports whether a partition is this shard's, given how many its topic has now.
-	Owns func(ctx context.Context, p connector.Partition, of int) (bool, error)
+	// Owns reports whether a partition is this shard's, given its source's stored name and how many the widest of that one's topics has now.
+	Owns func(ctx context.Context, source string, p connector.Partition, of int) (bool, error)
 	Post connector.Post
 	// Letters are, while the store commits a checkpoint, what must go out with it.
 	Letters [][]byte
@@ -57,22 +58,32 @@ func (r *Run) ownPartitions(ctx context.Context, s *source, saved map[string]sav
 	if err != nil || r.Shard == nil {
 		return found, err
 	}
-	counts := map[string]int{}
+	widest := 0
 	for _, p := range found {
-		counts[p.Topic]++
+		widest = max(widest, p.Number+1)
 	}
 	var own []connector.Partition
 	for _, p := range found {
-		switch owns, err := r.Shard.Owns(ctx, p, counts[p.Topic]); {
+		switch owns, err := r.Shard.Owns(ctx, string(r.lineage.Sources[s.Name].Stored), p, widest); {
 		case err != nil:
 			return nil, err
-		case owns:
-			own = append(own, p)
-		default:
+		case !owns:
 			delete(saved, p.Name)
+			r.noteForeign(s, p)
+		case !s.absent:
+			own = append(own, p)
+		case !r.Halted: // or else the one machine that follows starts on it
+			return nil, fmt.Errorf("%s is new, and falls to a shard that has told the others that it reads nothing of this source.\n"+
+				"Stop all instances, run the job once without --cluster, and start them again", p.Name)
 		}
 	}
 	return own, nil
+}
+
+// noteForeign keeps what it takes to name and to skip a record that comes from another shard's partition.
+func (r *Run) noteForeign(s *source, def connector.Partition) {
+	p := r.newPartition(r.workers[0].feeds[s.index], def)
+	r.foreign.LoadOrStore(p.origin, p)
 }
 
 // Drain has runs that are opened with Config.Halted, and are not on goroutines, finish all that they have read.

@@ -27,6 +27,7 @@ type source struct {
 	allIdle    bool
 	limit      eventtime.Time   // alignment pauses the partitions above it
 	latest     eventtime.Time   // of the events that earlier runs have read
+	absent     bool             // the shard has none of its partitions, and its marks have said so for good
 	woke       bool             // a partition of another shard has, since all were idle
 	peers      []sourceNews     // by shard
 	elsewhere  sourceNews       // the sum of those

@@ -60,7 +60,12 @@ func (c *fleet) found(ctx context.Context) error {
 	if err := errors.Join(d.drive(ctx), run.Memory.Disk.Close()); !errors.Is(err, errCrash) {
 		return err
 	}
-	if run, err = c.job.OpenPart(ctx, cluster.Setup{Store: &c.Store, Halted: true}); err != nil {
+	return c.cut(ctx)
+}
+
+func (c *fleet) cut(ctx context.Context) error {
+	run, err := c.job.OpenPart(ctx, cluster.Setup{Store: &c.Store, Halted: true})
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(engine.Drain(ctx, run), run.Close()); err != nil {
@@ -70,7 +75,7 @@ func (c *fleet) found(ctx context.Context) error {
 		s := &shard{fleet: c}
 		c.shards[number] = s
 		s.own = &engine.Shard{Shard: connector.Shard{Number: number}, Count: len(c.shards), Post: s}
-		s.own.Owns = func(_ context.Context, p connector.Partition, _ int) (bool, error) {
+		s.own.Owns = func(_ context.Context, _ string, p connector.Partition, _ int) (bool, error) {
 			return p.Number%len(c.shards) == number, nil
 		}
 		s.Store.Entries = map[string][]byte{}
@@ -102,13 +107,18 @@ func (c *fleet) openAll(ctx context.Context, halted bool) error {
 
 // open abandons the shard's run, if it has one.
 func (s *shard) open(ctx context.Context, halted bool) (err error) {
+	if err := s.abandon(); err != nil {
+		return err
+	}
+	s.run, err = s.fleet.job.OpenPart(ctx, cluster.Setup{Store: s, Shard: s.own, Halted: halted})
+	return err
+}
+
+func (s *shard) abandon() (err error) {
 	if s.run != nil {
-		if err := s.run.Memory.Disk.Close(); err != nil {
-			return err
-		}
+		err = s.run.Memory.Disk.Close()
 	}
 	s.driver = driver{World: s.fleet.World}
-	s.run, err = s.fleet.job.OpenPart(ctx, cluster.Setup{Store: s, Shard: s.own, Halted: halted})
 	return err
 }
 
@@ -143,9 +153,11 @@ func (c *fleet) dissolve(ctx context.Context) error {
 	c.Store.Entries, c.Store.Number = map[string][]byte{}, c.Store.Number+1
 	err := engine.Join(stores, putter(&c.Store))
 	for number, run := range runs {
-		err = errors.Join(err, run.Close())
+		err, c.shards[number].run = errors.Join(err, run.Close()), nil
 		for _, sink := range c.job.Graph.Sinks {
 			c.Output[sink.Name] = append(c.Output[sink.Name], c.Output[shardsOwn(sink.Name, number)]...)
+			delete(c.Output, shardsOwn(sink.Name, number))
+			delete(c.committed, shardsOwn(sink.Name, number))
 		}
 	}
 	if err != nil {
@@ -182,7 +194,7 @@ func (s *shard) Mailbox(_ context.Context, at *connector.Position, _ func()) (co
 }
 
 func (s *shard) Poll() (*connector.Letter, error) {
-	if s.read == len(s.letters) || s.Rand.IntN(4) == 0 {
+	if s.read == len(s.letters) || !s.Whole && s.Rand.IntN(4) == 0 {
 		return nil, nil
 	}
 	s.read++

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/connector/database"
+	"github.com/streamgen/streamgen/runtime/state"
 )
 
 // openSink stands in for a database or a topic where the job names one, and else for a file.
@@ -30,7 +32,11 @@ func (w *World) openSink(_ context.Context, settings *config.Sink, env connector
 	case settings.Kafka != nil:
 		return topic{s}, nil
 	}
-	if length, _ := strconv.Atoi(string(env.Resume)); !w.reshaped {
+	switch length, _ := strconv.Atoi(string(env.Resume)); {
+	case w.reshaped:
+	case length < 0 || length > len(w.Output[s.own]):
+		return nil, errors.New("the file is shorter than the checkpoint says")
+	default:
 		w.Output[s.own] = w.Output[s.own][:length]
 	}
 	return file{s}, nil
@@ -39,7 +45,11 @@ func (w *World) openSink(_ context.Context, settings *config.Sink, env connector
 // Lines returns what a sink holds as lines of JSON.
 func (w *World) Lines(sink string) (lines []byte) {
 	if w.Tables[sink] == nil {
-		return w.Output[sink]
+		lines = slices.Clip(w.Output[sink])
+		for shard := range state.Groups {
+			lines = append(lines, w.Output[shardsOwn(sink, shard)]...)
+		}
+		return lines
 	}
 	for _, key := range slices.Sorted(maps.Keys(w.Tables[sink])) {
 		lines = append(rowwire.AppendObject(lines, w.Tables[sink][key].Value, w.schemas[sink].Columns), '\n')
