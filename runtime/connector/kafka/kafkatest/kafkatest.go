@@ -90,6 +90,7 @@ func (c *Cluster) Client(options ...kgo.Opt) *kgo.Client {
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.ProducerBatchCompression(kgo.NoCompression()),
 		kgo.ProducerLinger(0),
+		kgo.UnknownTopicRetries(200), // a leader may hear of a new topic after another broker has named it
 		kgo.MetadataMinAge(20 * time.Millisecond),
 	}, options...)...)
 	c.must(err)
