@@ -136,17 +136,26 @@ func (j *Job) gather(ctx context.Context, c *Charter, place *place) (err error) 
 	root := &root{options: j.Remote, scratch: place.dir}
 	var sharers atomic.Int64
 	sharers.Store(int64(c.Shards))
-	var runs []*engine.Run
-	var stores []checkpoint.Store
+	shards, causes := make([]held, c.Shards), make([]error, c.Shards)
+	var taking sync.WaitGroup // each mostly waits for Kafka
 	for number := range c.Shards {
 		setup := place.setup(c, number, &sharers)
 		setup.Halted = true
-		h, cause := j.take(ctx, c, number, root, setup)
-		if cause != nil {
-			return fmt.Errorf("shard %d: %w", number, cause)
+		taking.Go(func() { shards[number], causes[number] = j.take(ctx, c, number, root, setup) })
+	}
+	taking.Wait()
+	var runs []*engine.Run
+	var stores []checkpoint.Store
+	for number, h := range shards {
+		if causes[number] != nil {
+			err = cmp.Or(err, fmt.Errorf("shard %d: %w", number, causes[number]))
+			continue
 		}
 		defer func() { err = errors.Join(err, h.close()) }()
 		runs, stores = append(runs, h.Run), append(stores, h.Store)
+	}
+	if err != nil {
+		return err
 	}
 	if err := engine.Drain(ctx, runs...); err != nil {
 		return err
