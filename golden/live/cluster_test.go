@@ -2,6 +2,7 @@ package live
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/streamgen/streamgen/runtime/connector/kafka/kafkatest"
+	"github.com/streamgen/streamgen/runtime/ops/status"
 )
 
 var (
@@ -30,6 +32,7 @@ func TestCluster(t *testing.T) {
 		"strangers are refused":          strangersAreRefused,
 		"a sleeper writes nothing stale": sleeperWritesNothingStale,
 		"silence is shared":              silenceIsShared,
+		"alignment is shared":            alignmentIsShared,
 	} {
 		cases.Go(func() { t.Run(name, func(t *testing.T) { test(t, newFleet(t)) }) })
 	}
@@ -116,7 +119,7 @@ func (in *instance) serves() string {
 	return ""
 }
 
-func stateCarriesThereAndBack(t *testing.T, f *fleet) {
+func stateCarriesThereAndBack(_ *testing.T, f *fleet) {
 	m := newModel(*seed)
 	finish := f.load(m)
 	alone := f.start("--parallelism=3")
@@ -128,13 +131,19 @@ func stateCarriesThereAndBack(t *testing.T, f *fleet) {
 	f.advances(a)
 	a.stop()
 	b.stop()
+	// With nobody there to object, it is the consumer group that tells state which is missing or stale.
+	f.join("--set=checkpoint.url=elsewhere").refuses(f.group)
+	f.run("--set=checkpoint.url=", "--state="+alone.state).refuses("older than what it has committed")
 
 	alone = f.start()
+	alone.until(func() string {
+		if _, err := os.Stat(f.path("shared/cluster.json")); err == nil {
+			return "the state is still a cluster's"
+		}
+		return ""
+	})
 	f.advances(alone)
-	alone.stop().said("gathering")
-	if _, err := os.Stat(f.path("shared/cluster.json")); err == nil {
-		t.Error("the state is still a cluster's")
-	}
+	alone.stop()
 
 	a, b = f.join("--set=cluster.shards=3"), f.join("--set=cluster.shards=3")
 	f.advances(a)
@@ -230,4 +239,41 @@ func silenceIsShared(_ *testing.T, f *fleet) {
 		in.stop()
 	}
 	f.expect(f.table("minutes"), "a|60|3", "a|180|0")
+}
+
+func alignmentIsShared(_ *testing.T, f *fleet) {
+	args := []string{"--set=sources.orders.watermark.alignment.group=all", "--set=sources.orders.watermark.alignment.max_drift=1m"}
+	a, b := f.join(args...), f.join(args...)
+	var ahead status.Partition
+	await := func(want func() bool) {
+		a.until(func() string {
+			for _, in := range []*instance{a, b} {
+				report, _ := in.report() // it may not serve yet
+				for _, source := range report.Sources {
+					if i := slices.IndexFunc(source.Partitions, func(p status.Partition) bool { return p.Number == 3 }); i >= 0 {
+						ahead = source.Partitions[i]
+					}
+				}
+			}
+			if want() {
+				return ""
+			}
+			return fmt.Sprintf("the partition that is ahead is %+v", ahead)
+		})
+	}
+	sendToOthers := func(script string) {
+		for partition := range 3 {
+			f.send(partition, script)
+		}
+	}
+	const events = 2000 // several batches
+	var script strings.Builder
+	for i := range events {
+		fmt.Fprintf(&script, "%d:1 ", 1000*(1+i))
+	}
+	sendToOthers("10:1")
+	f.send(3, script.String())
+	await(func() bool { return ahead.State == status.Paused && ahead.Offset > 0 && ahead.Offset < events })
+	sendToOthers(fmt.Sprint(1000*events, ":1"))
+	await(func() bool { return ahead.Offset == events })
 }

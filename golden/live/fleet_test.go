@@ -71,14 +71,18 @@ func (in *instance) get(path string, use func(*http.Response) error) error {
 	return use(response)
 }
 
+func (in *instance) report() (report status.Report, err error) {
+	err = in.get("/status", func(r *http.Response) error { return json.NewDecoder(r.Body).Decode(&report) })
+	return report, err
+}
+
 // share waits until just these instances have the shards between them, and each shard has a checkpoint from its holder.
 func (f *fleet) share(instances ...*instance) {
 	f.t.Helper()
 	instances[0].until(func() string {
 		var shards []int
 		for _, in := range instances {
-			var report status.Report
-			err := in.get("/status", func(r *http.Response) error { return json.NewDecoder(r.Body).Decode(&report) })
+			report, err := in.report()
 			c := report.Cluster
 			switch {
 			case !in.running():
