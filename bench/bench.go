@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,10 @@ type bench struct {
 	cache   string // peers and data, kept between runs
 	scratch string // removed at the end
 	done    map[string]error
+
+	broker     *broker // nil until it is needed
+	partitions int     // of each input topic, or zero for one to a file
+	cleanups   []func(context.Context) error
 }
 
 func newBench(ctx context.Context, cache string) (*bench, error) {
@@ -37,6 +42,18 @@ func newBench(ctx context.Context, cache string) (*bench, error) {
 	// Beside the data, since the system's temporary folder may be in memory.
 	scratch, err := os.MkdirTemp(cache, "scratch-")
 	return &bench{root: strings.TrimSpace(root), cache: cache, scratch: scratch, done: map[string]error{}}, err
+}
+
+// close undoes what the run has set up, also after an interrupt.
+func (b *bench) close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	for _, cleanup := range slices.Backward(b.cleanups) {
+		if err := cleanup(ctx); err != nil {
+			log.Print("cleaning up: ", err)
+		}
+	}
+	os.RemoveAll(b.scratch)
 }
 
 // once does the work of that name the first time that it is asked for, and remembers how it went.

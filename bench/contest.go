@@ -19,8 +19,12 @@ const (
 
 // contest measures those of the engines that can run the workload on the path.
 func (b *bench) contest(ctx context.Context, w *workload, entrants []string, path string) []result {
+	if w.FilesOnly && path != filesPath {
+		log.Printf("%s: left out, since it runs only on files", w.name)
+		return nil
+	}
 	log.Printf("%s: the reference output", w.name)
-	first, want, wantErr := b.trial(ctx, w, reference, filesPath, w.Events)
+	first, want, wantErr := b.trial(ctx, w, engines[reference], filesPath, w.Events)
 	if wantErr == nil && want.rows() == 0 {
 		wantErr = errors.New("it has no rows")
 	}
@@ -54,7 +58,7 @@ func (b *bench) contest(ctx context.Context, w *workload, entrants []string, pat
 // score fills in r's figures, from the runs already made and as many more as it needs.
 func (b *bench) score(ctx context.Context, w *workload, r *result, want digest, costs ...cost) error {
 	for len(costs) == 0 || costs[0].CPUSeconds < shortRunSeconds && len(costs) < repeats {
-		c, got, err := b.trial(ctx, w, r.Engine, r.Path, w.Events)
+		c, got, err := b.trial(ctx, w, engines[r.Engine], r.Path, w.Events)
 		if err != nil {
 			return err
 		}
@@ -66,7 +70,7 @@ func (b *bench) score(ctx context.Context, w *workload, r *result, want digest, 
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.CPUSeconds, b.CPUSeconds) })
 	r.cost = costs[len(costs)/2]
 	if _, ok := engines[r.Engine].(jvmEngine); ok {
-		startup, _, err := b.trial(ctx, w, r.Engine, r.Path, startupEvents)
+		startup, _, err := b.trial(ctx, w, engines[r.Engine], r.Path, startupEvents)
 		if err != nil {
 			return err
 		}
@@ -79,12 +83,12 @@ func (b *bench) score(ctx context.Context, w *workload, r *result, want digest, 
 }
 
 // trial runs an engine once, in a new folder.
-func (b *bench) trial(ctx context.Context, w *workload, engine, path string, events int64) (cost, digest, error) {
-	command, err := engines[engine].command(ctx, b, w)
+func (b *bench) trial(ctx context.Context, w *workload, e engine, path string, events int64) (cost, digest, error) {
+	command, err := e.command(ctx, b, w, path)
 	if err != nil {
 		return cost{}, nil, err
 	}
-	t := trial{bench: b, workload: w, engine: engine, dir: filepath.Join(b.scratch, "trial")}
+	t := trial{bench: b, workload: w, engine: e, dir: filepath.Join(b.scratch, "trial")}
 	if t.data, err = b.data(w, events); err != nil {
 		return cost{}, nil, err
 	}
@@ -97,7 +101,9 @@ func (b *bench) trial(ctx context.Context, w *workload, engine, path string, eve
 	if err != nil {
 		return cost{}, nil, err
 	}
+	before := b.broker.cpuSeconds()
 	c, err := measure(ctx, t.dir, append(command, args...))
+	c.BrokerSeconds = b.broker.cpuSeconds() - before
 	if err := errors.Join(err, paths[path].close(ctx, t)); err != nil {
 		return cost{}, nil, err
 	}

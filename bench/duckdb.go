@@ -13,8 +13,12 @@ type duckDB struct{}
 
 func (duckDB) runs(_ *workload, path string) bool { return path == filesPath }
 
-func (duckDB) command(ctx context.Context, b *bench, w *workload) ([]string, error) {
-	return b.duckDB(ctx, "-f", w.file("duckdb.sql"))
+func (duckDB) command(ctx context.Context, b *bench, w *workload, _ string) ([]string, error) {
+	script, err := b.script(w, "duckdb.sql")
+	if err != nil {
+		return nil, err
+	}
+	return b.duckDB(ctx, "-f", script)
 }
 
 // duckDB returns the command line of DuckDB's shell with these arguments.

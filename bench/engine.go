@@ -10,7 +10,7 @@ type engine interface {
 	// runs reports whether it has a job for the workload on that path.
 	runs(w *workload, path string) bool
 	// command installs and builds what the job needs. The path's arguments are added to the result.
-	command(ctx context.Context, b *bench, w *workload) ([]string, error)
+	command(ctx context.Context, b *bench, w *workload, path string) ([]string, error)
 }
 
 // A jvmEngine is built from Java sources, and its figure leaves out its start-up.
@@ -29,6 +29,7 @@ var engines = map[string]engine{
 	"streamgen-memory": streamgen{inMemory: true},
 	"flink":            flink{},
 	"flink-sql":        flink{sql: true},
+	"kafka-streams":    kafkaStreams{},
 	reference:          duckDB{},
 }
 

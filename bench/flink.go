@@ -29,14 +29,16 @@ func (f flink) runs(w *workload, _ string) bool {
 	return w.DataStream != ""
 }
 
-func (f flink) command(ctx context.Context, b *bench, w *workload) ([]string, error) {
+func (f flink) command(ctx context.Context, b *bench, w *workload, _ string) ([]string, error) {
 	classPath, err := f.compile(ctx, b)
 	if err != nil {
 		return nil, err
 	}
 	job := w.DataStream
 	if f.sql {
-		job = w.file("flink.sql")
+		if job, err = b.script(w, "flink.sql"); err != nil {
+			return nil, err
+		}
 	}
 	heap, state := "4g", []string{"state.backend.type=hashmap"}
 	if w.Memory != "" {
@@ -54,7 +56,11 @@ func (flink) compile(ctx context.Context, b *bench) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return b.javac(ctx, "flink", filepath.Join(prefix, "pyflink", "lib", "*"))
+	connector, err := b.maven(ctx, "flink")
+	if err != nil {
+		return "", err
+	}
+	return b.javac(ctx, "flink", filepath.Join(prefix, "pyflink", "lib", "*")+string(os.PathListSeparator)+connector)
 }
 
 // javac compiles a folder of the bench against the libraries. The class path that it returns has

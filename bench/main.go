@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type options struct {
 	events     int64
 	cache      string
 	json, lint bool
+
+	partitions       int
+	latency, scaling bool
 }
 
 func main() {
@@ -35,6 +39,9 @@ func main() {
 	pflag.StringVar(&o.cache, "cache", "", "the folder for peers and data (default: streamgen/bench in the user's cache)")
 	pflag.BoolVar(&o.json, "json", false, "print JSON in place of a table")
 	pflag.BoolVar(&o.lint, "lint", false, "only compile the peers' sources, with warnings as errors")
+	pflag.IntVar(&o.partitions, "partitions", 0, "the partitions of each input topic (default: one for each file)")
+	pflag.BoolVar(&o.latency, "latency", false, "measure how soon streamgen answers live events, and its CPU when idle")
+	pflag.BoolVar(&o.scaling, "scaling", false, "measure streamgen's speed on one core and on two")
 	pflag.Usage = func() {
 		log.Print("usage: go run ./bench [flags] [WORKLOAD...]")
 		pflag.PrintDefaults()
@@ -57,20 +64,27 @@ func run(ctx context.Context, o options, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.scratch)
+	defer b.close(ctx)
+	b.partitions = o.partitions
 	if o.lint {
 		return b.lint(ctx)
+	}
+	if o.latency {
+		return b.latency(ctx, os.Stdout, o.events)
 	}
 	workloads, err := loadWorkloads(filepath.Join(b.root, "_workloads"), patterns)
 	if err != nil {
 		return err
 	}
+	for _, w := range workloads {
+		w.Events = cmp.Or(o.events, w.Events)
+	}
+	if o.scaling {
+		return b.scaling(ctx, os.Stdout, workloads, o.path)
+	}
 
 	var results []result
 	for _, w := range workloads {
-		if o.events > 0 {
-			w.Events = o.events
-		}
 		results = append(results, b.contest(ctx, w, o.engines, o.path)...)
 		if ctx.Err() != nil {
 			break
@@ -97,6 +111,12 @@ func (o options) check() error {
 	}
 	if paths[o.path] == nil {
 		return fmt.Errorf("no path %q: there are %s", o.path, names(paths))
+	}
+	if o.partitions < 0 || o.partitions > 0 && o.path != kafkaPath {
+		return errors.New("--partitions takes a positive number, and needs --path kafka")
+	}
+	if o.latency && o.scaling || (o.latency || o.scaling) && o.json {
+		return errors.New("give only one of --latency, --scaling and --json")
 	}
 	if o.events != 0 && o.events <= startupEvents {
 		return fmt.Errorf("--events must be above %d", startupEvents)

@@ -20,13 +20,14 @@ const filesPath = "files"
 
 var paths = map[string]path{
 	filesPath: files{},
+	kafkaPath: &kafka{loaded: map[string]string{}},
 }
 
 // A trial is one run of an engine.
 type trial struct {
 	*bench
 	workload *workload
-	engine   string
+	engine   engine
 	data     string // the folder of the input files
 	dir      string // the working folder, which begins with only an empty out/
 }

@@ -19,6 +19,8 @@ type cost struct {
 	CPUSeconds  float64 `json:"cpu_seconds"`
 	WallSeconds float64 `json:"wall_seconds"`
 	PeakMiB     float64 `json:"peak_rss_mib"`
+
+	BrokerSeconds float64 `json:"broker_cpu_seconds,omitempty"` // meanwhile, and not part of CPUSeconds
 }
 
 // call runs a command in dir and returns its standard output.

@@ -40,19 +40,27 @@ func writeJSON(out io.Writer, results []result) error {
 
 func writeTable(out io.Writer, results []result) error {
 	var table strings.Builder
-	row := func(cells ...string) { fmt.Fprintf(&table, "| %s |\n", strings.Join(cells, " | ")) }
-	row("workload", "events", "engine", "M events per CPU-s", "CPU-s", "start-up", "peak RSS, MiB", subject+" is", "output")
-	row("---", "--:", "---", "--:", "--:", "--:", "--:", "--:", "---")
+	hasBroker := slices.ContainsFunc(results, func(r result) bool { return r.BrokerSeconds > 0 })
+	row := func(cells ...string) {
+		if !hasBroker {
+			cells = cells[:len(cells)-1]
+		}
+		fmt.Fprintf(&table, "| %s |\n", strings.Join(cells, " | "))
+	}
+	row("workload", "events", "engine", "M events per CPU-s", "CPU-s", "start-up", "peak RSS, MiB", subject+" is", "output", "broker's CPU-s")
+	row("---", "--:", "---", "--:", "--:", "--:", "--:", "--:", "---", "--:")
 	for _, r := range results {
 		output := fmt.Sprintf("%d rows agree", r.Rows)
 		if r.Error != "" {
 			output = "FAILED"
 		}
 		row(r.Workload, figure("%gM", float64(r.Events)/1e6), r.Engine, figure("%.3g", r.Speed/1e6), figure("%.2f", r.CPUSeconds),
-			figure("%.2f", r.StartupSeconds), figure("%.0f", r.PeakMiB), figure("%.2fx", r.Ratio), output)
+			figure("%.2f", r.StartupSeconds), figure("%.0f", r.PeakMiB), figure("%.2fx", r.Ratio), output, figure("%.2f", r.BrokerSeconds))
 	}
-	_, err := io.WriteString(out, table.String())
-	return err
+	if _, err := io.WriteString(out, table.String()); err != nil {
+		return err
+	}
+	return writeSummary(out, results)
 }
 
 // figure leaves the cell empty for what was not measured.

@@ -17,9 +17,9 @@ const ampleMemory = "64GiB"
 func (s streamgen) runs(w *workload, _ string) bool { return !s.inMemory || w.Memory != "" }
 
 // command builds the job in _build/, where it is in the module but ./... does not see it.
-func (s streamgen) command(ctx context.Context, b *bench, w *workload) ([]string, error) {
-	dir := filepath.Join(b.root, "_build", w.name)
-	if err := b.once(dir, func() error { return build(ctx, w, dir) }); err != nil {
+func (s streamgen) command(ctx context.Context, b *bench, w *workload, path string) ([]string, error) {
+	dir := filepath.Join(b.root, "_build", path, w.name)
+	if err := b.once(dir, func() error { return build(ctx, w, path, dir) }); err != nil {
 		return nil, err
 	}
 	command := []string{filepath.Join(dir, "job"), "run", "--parallelism", parallelism}
@@ -32,12 +32,17 @@ func (s streamgen) command(ctx context.Context, b *bench, w *workload) ([]string
 	return command, nil
 }
 
-func build(ctx context.Context, w *workload, dir string) error {
+func build(ctx context.Context, w *workload, path, dir string) error {
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
 	if err := os.CopyFS(dir, os.DirFS(w.dir)); err != nil {
 		return err
+	}
+	if path == kafkaPath {
+		if err := moveToKafka(filepath.Join(dir, "job.yaml")); err != nil {
+			return err
+		}
 	}
 	if _, err := call(ctx, dir, "go", "tool", "streamgen", "generate"); err != nil {
 		return err
