@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/streamgen/streamgen/bench/internal/nexmark"
 	"github.com/streamgen/streamgen/bench/internal/records"
 )
 
@@ -18,6 +19,7 @@ type generator func(description []byte, events int64, dir string) error
 
 // generators are named after their packages in internal/.
 var generators = map[string]generator{
+	"nexmark": nexmark.Write,
 	"records": records.Write,
 }
 

@@ -31,10 +31,17 @@ const (
 func (b *bench) digest(ctx context.Context, w *workload, dir string) (digest, error) {
 	var files []string
 	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		if err != nil {
+			return err
+		}
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if !hidden && !entry.IsDir() {
 			files = append(files, quote(file))
 		}
-		return err
+		return nil
 	})
 	if err != nil || len(files) == 0 {
 		return nil, err

@@ -17,6 +17,8 @@ type workload struct {
 
 	Events     int64
 	Data       string
+	Shared     string
+	FilesOnly  bool
 	Output     map[string]string
 	Compare    string
 	DataStream string

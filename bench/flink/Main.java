@@ -17,6 +17,7 @@ import org.apache.flink.table.functions.ScalarFunction;
  */
 public final class Main {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$input\\((\\w+)\\)|\\$output");
+    private static final Pattern SET = Pattern.compile("\\s*SET '(.+)' = '(.+)'");
 
     public static void main(String[] args) throws Exception {
         Configuration config = defaults();
@@ -54,6 +55,12 @@ public final class Main {
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         tables.createTemporarySystemFunction("MILLIS", Millis.class);
         for (String statement : script.strip().split(";")) {
+            // Only Flink's SQL client knows this statement.
+            Matcher set = SET.matcher(statement);
+            if (set.matches()) {
+                tables.getConfig().set(set.group(1), set.group(2));
+                continue;
+            }
             tables.executeSql(PLACEHOLDER.matcher(statement).replaceAll(found -> Matcher.quoteReplacement(
                     found.group(1) == null ? route.outputOptions() : route.inputOptions(found.group(1))))).await();
         }

@@ -1,0 +1,3 @@
+generator: nexmark
+seed: 21
+files: 4

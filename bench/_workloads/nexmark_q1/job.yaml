@@ -1,0 +1,17 @@
+job: nexmark_q1
+watermark: {bound: 4s}
+sources:
+  events: {type: nexmark.Event, file: {path: "in/events-*.jsonl"}, time: event.Time()}
+streams:
+  result:
+    from: events
+    where: Bid != nil
+    type: Row
+    select:
+      Auction: Bid.Auction
+      Bidder: Bid.Bidder
+      Price: Bid.Price * 908 # in thousandths
+      DateTime: Bid.DateTime
+      Extra: Bid.Extra
+sinks:
+  out: {from: result, file: {path: out/rows.jsonl}}

@@ -1,0 +1,3 @@
+COPY (
+  SELECT auction, bidder, price, dateTime, extra FROM bids
+) TO 'out/rows.jsonl' (FORMAT json);

@@ -1,0 +1,9 @@
+# Each day's bids, bidders and auctions, in all and by band of price.
+events: 2000000
+data: ../nexmark/data.yaml
+shared: ../nexmark
+output: {day: VARCHAR, bids: BIGINT, lowBids: BIGINT, midBids: BIGINT, topBids: BIGINT, bidders: BIGINT, lowBidders: BIGINT,
+  midBidders: BIGINT, topBidders: BIGINT, auctions: BIGINT, lowAuctions: BIGINT, midAuctions: BIGINT, topAuctions: BIGINT}
+# A key's last row has the most bids.
+compare: >
+  FROM output QUALIFY row_number() OVER (PARTITION BY day ORDER BY bids DESC) = 1

@@ -1,0 +1,3 @@
+COPY (
+  SELECT auction, price FROM bids WHERE auction % 123 = 0
+) TO 'out/rows.jsonl' (FORMAT json);

@@ -1,0 +1,6 @@
+CREATE TABLE output (name STRING, city STRING, state STRING, auction BIGINT)
+WITH ($output);
+
+INSERT INTO output
+SELECT p.name, p.city, p.state, a.id AS auction FROM auctions a JOIN persons p ON p.id = a.seller
+WHERE a.category = 10 AND p.state IN ('CA', 'ID', 'OR');

@@ -1,0 +1,5 @@
+package main
+
+import _ "github.com/streamgen/streamgen/bench/internal/nexmark"
+
+type Peak struct{ Price int64 }
