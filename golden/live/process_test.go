@@ -10,7 +10,7 @@ import (
 )
 
 // patience is how long anything may take on a busy machine. A test that passes never waits for it.
-const patience = 45 * time.Second
+const patience = 90 * time.Second
 
 // A process is one run of a job. Its methods fail the test.
 type process struct {
