@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/streamgen/streamgen/golden/internal/sim"
+	"github.com/streamgen/streamgen/runtime/engine"
 )
 
 func found(t *testing.T, partitions, shards int, set ...string) (*script, *sim.Fleet) {
@@ -128,4 +129,14 @@ func TestAStreamThatIsResetIgnoresItsOldLetters(t *testing.T) {
 	}
 	f.Wait(time.Second)
 	s.want("file", "60=12") // the first window would be partial
+}
+
+// It would stop reading, and so stop trimming, its part of the internal topic.
+func TestALiveShardWithNothingToDoHasNotFinished(t *testing.T) {
+	s := sim.NewScript(t, NewClockJob())
+	s.Job.Graph.Steps, s.Job.Graph.Sinks, s.Job.Graph.Wire = nil, nil, func(*engine.Worker) {}
+	f := s.Found(2)
+	if f.Wait(time.Second); f.Shard(1).Finished() {
+		t.Error("the shard that has no partitions has finished")
+	}
 }
