@@ -1,5 +1,5 @@
 # Each bidder's bids in every 10 seconds by the clock.
-events: 4000000
+events: 3000000
 data: ../nexmark/data.yaml
 shared: ../nexmark
 output: {bidder: BIGINT, bids: BIGINT, windowStart: BIGINT}

@@ -1,5 +1,5 @@
 # Each bidder's last bid on each auction.
-events: 1500000
+events: 2000000
 data: ../nexmark/data.yaml
 shared: ../nexmark
 output: {auction: BIGINT, bidder: BIGINT, price: BIGINT, channel: VARCHAR, url: VARCHAR, dateTime: BIGINT, extra: VARCHAR}

@@ -1,5 +1,5 @@
 # The bids in one category, each with its auction.
-events: 1500000
+events: 2000000
 data: ../nexmark/data.yaml
 shared: ../nexmark
 output: {id: BIGINT, itemName: VARCHAR, description: VARCHAR, initialBid: BIGINT, reserve: BIGINT, dateTime: BIGINT,
