@@ -30,6 +30,8 @@ type kafkaEngine interface {
 	kafkaArguments(t trial, at topics) ([]string, error)
 }
 
+var _, _, _ kafkaEngine = streamgen{}, flink{}, kafkaStreams{}
+
 // topics is where one trial happens.
 type topics struct {
 	brokers string

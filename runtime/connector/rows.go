@@ -48,6 +48,18 @@ func (r Rows) All() iter.Seq[Row] {
 	}
 }
 
+// IsWhole reports whether a chunk is rows from its start to its end.
+func IsWhole(chunk []byte) bool {
+	for len(chunk) >= RowHeader {
+		size := RowHeader + uint64(binary.LittleEndian.Uint32(chunk)) + uint64(binary.LittleEndian.Uint32(chunk[4:]))
+		if size > uint64(len(chunk)) {
+			return false
+		}
+		chunk = chunk[size:]
+	}
+	return len(chunk) == 0
+}
+
 // A Table describes a sink's rows.
 type Table struct {
 	Columns []Column // for a sink that is no database, only those of the key

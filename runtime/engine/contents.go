@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
+	"github.com/streamgen/streamgen/runtime/codec/binwire"
 	"github.com/streamgen/streamgen/runtime/connector"
 	"github.com/streamgen/streamgen/runtime/eventtime"
 )
@@ -107,6 +108,9 @@ func countRows(store checkpoint.Store, sink storedName) (size extent, err error)
 		return size, nil
 	}
 	err = store.Scan(rowsPrefix(sink), func(_, chunk []byte) error {
+		if !connector.IsWhole(chunk) {
+			return binwire.ErrCorrupt
+		}
 		for range (connector.Rows{chunk}).All() {
 			size.Entries++
 		}

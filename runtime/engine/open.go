@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/streamgen/streamgen/runtime/checkpoint"
 	"github.com/streamgen/streamgen/runtime/config"
@@ -53,10 +54,8 @@ func (r *Run) open(ctx context.Context) error {
 			return fmt.Errorf("source %s: %w", s.Name, err)
 		}
 	}
-	for _, def := range r.graph.Sinks {
-		if err := r.openSink(ctx, def, m.Sinks[def.Name].Resume); err != nil {
-			return fmt.Errorf("sink %s: %w", def.Name, err)
-		}
+	if err := r.openSinks(ctx, m); err != nil {
+		return err
 	}
 	r.wire()
 	if err := r.restore(m); err != nil {
@@ -139,7 +138,33 @@ func (r *Run) feedsFreshStep(s *source, m *manifest) bool {
 	})
 }
 
-func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
+// openSinks stops at the first that fails, and so leaves the others alone. A shard, which all the rest wait for, opens them side by side.
+func (r *Run) openSinks(ctx context.Context, m *manifest) error {
+	adds, failures := make([]func(), len(r.graph.Sinks)), make([]error, len(r.graph.Sinks))
+	var opening sync.WaitGroup
+	for i, def := range r.graph.Sinks {
+		open := func() {
+			if adds[i], failures[i] = r.openSink(ctx, def, m.Sinks[def.Name].Resume); failures[i] != nil {
+				failures[i] = fmt.Errorf("sink %s: %w", def.Name, failures[i])
+			}
+		}
+		if r.Shard != nil {
+			opening.Go(open)
+		} else if open(); failures[i] != nil {
+			break
+		}
+	}
+	opening.Wait()
+	for _, add := range adds {
+		if add != nil {
+			add()
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// openSink connects one, and returns what adds it to the run.
+func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) (add func(), err error) {
 	settings := r.Settings.Sinks[def.Name]
 	env := connector.SinkEnv{Env: r.env(def.Name), Table: def.Table, Replaced: def.Replaced, PathFields: def.PathFields, Resume: resume}
 	env.Shard = cmp.Or(env.Shard, r.Fence)
@@ -147,7 +172,7 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 	if format, ok := def.Format.(connector.Schemed); ok {
 		opened, err := format.OpenSink(ctx, settings, env.Env)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		def.Format = opened
 	}
@@ -162,12 +187,14 @@ func (r *Run) openSink(ctx context.Context, def Sink, resume []byte) error {
 		env.Skip = func(line []byte) error { return errors.Join(skipped.Append(line), skipped.Sync()) }
 	}
 	output, err := def.Open(ctx, settings, env)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	return func() {
 		s := r.newSink(def, output)
 		s.skipped = skipped
 		s.tagDeletes()
-	}
-	return err
+	}, nil
 }
 
 // lay creates the sources, the workers and the links between them.

@@ -115,6 +115,9 @@ func (r *Run) restoreRows(name, form string) error {
 	var stored []delivery
 	prefix := rowsPrefix(r.storedSink(name))
 	err := r.Store.Scan(prefix, func(key, chunk []byte) error {
+		if !connector.IsWhole(chunk) {
+			return binwire.ErrCorrupt
+		}
 		if number := binary.BigEndian.Uint64(key[len(prefix):]); len(stored) == 0 || stored[len(stored)-1].checkpoint != number {
 			stored = append(stored, delivery{checkpoint: number})
 		}

@@ -16,6 +16,8 @@ import (
 
 // openSink stands in for a database or a topic where the job names one, and else for a file.
 func (w *World) openSink(_ context.Context, settings *config.Sink, env connector.SinkEnv) (connector.Sink, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	s := sink{World: w, name: env.Name, own: env.Name}
 	if env.Shard != nil {
 		s.own = shardsOwn(env.Name, env.Shard.Number)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/streamgen/streamgen/golden/internal/sim"
+	"github.com/streamgen/streamgen/runtime/config"
 	"github.com/streamgen/streamgen/runtime/job"
 )
 
@@ -17,6 +18,11 @@ func FuzzRestore(f *testing.F) {
 	inMemory := func() (*sim.World, *job.Job) {
 		w, j := newWorld(1, half)
 		j.Options.State, j.Options.Parallelism = "", 2
+		for _, s := range j.Graph.Sinks { // no made-up position may reach a real file
+			if j.Settings.Uses(config.SinkKeys, s.Name, "file") {
+				j.Settings.Swap(config.SinkKeys, s.Name, "stdout", "")
+			}
+		}
 		return w, w.Connect(j)
 	}
 	w, j := inMemory()

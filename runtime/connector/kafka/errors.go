@@ -8,7 +8,7 @@ import (
 	"github.com/streamgen/streamgen/runtime/connector/kafka/internal/client"
 )
 
-const restoreOrStartOver = "Restore the job's newest state folder, or start over with a new kafka.group and an empty state folder."
+const restoreOrStartOver = "Restore the job's newest state folder or see that checkpoint.url is right, or start over with a new kafka.group and an empty state folder."
 
 // A LostError says that a position no longer exists in its partition.
 type LostError struct {
