@@ -27,16 +27,15 @@ const (
 // A kafkaEngine can run on the Kafka path.
 type kafkaEngine interface {
 	// kafkaArguments make it read the topics to their end, with checkpoints, and write exactly once.
-	kafkaArguments(t trial, at topics) ([]string, error)
+	kafkaArguments(t trial, at topics) []string
 }
-
-var _, _, _ kafkaEngine = streamgen{}, flink{}, kafkaStreams{}
 
 // topics is where one trial happens.
 type topics struct {
 	brokers string
 	inputs  string // a source's topic is this, and the name that its files have
 	id      string // for groups and transactions, and the prefix of the topics that go with the trial
+	ends    []end  // the sources and sinks of the workload's job
 }
 
 func (t topics) output() string { return t.id + "-out" }
@@ -63,11 +62,15 @@ func (k *kafka) open(ctx context.Context, t trial) ([]string, error) {
 		}
 		k.loaded[t.data] = prefix
 	}
-	k.at = topics{brokers: t.broker.address, inputs: k.loaded[t.data], id: t.broker.newName()}
+	_, ends, err := loadEnds(t.workload.file("job.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	k.at = topics{brokers: t.broker.address, inputs: k.loaded[t.data], id: t.broker.newName(), ends: ends}
 	if err := t.broker.createTopic(ctx, k.at.output(), outputPartitions); err != nil {
 		return nil, err
 	}
-	return e.kafkaArguments(t, k.at)
+	return e.kafkaArguments(t, k.at), nil
 }
 
 func (k *kafka) close(ctx context.Context, t trial) error {

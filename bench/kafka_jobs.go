@@ -68,10 +68,9 @@ func moveToKafka(file string) error {
 }
 
 // kafkaSettings point a job that was moved to Kafka at the topics, and give it a state folder.
-func kafkaSettings(w *workload, at topics, sinkSettings ...string) ([]string, error) {
-	_, ends, err := loadEnds(w.file("job.yaml"))
+func kafkaSettings(at topics, sinkSettings ...string) []string {
 	args := []string{"--state", "state"}
-	for _, e := range ends {
+	for _, e := range at.ends {
 		settings := append([]string{"topic=" + at.output()}, sinkSettings...)
 		if e.section == "sources" {
 			settings = []string{"topic=" + at.inputs + sourceOf(e.file), "group=" + at.id}
@@ -80,20 +79,19 @@ func kafkaSettings(w *workload, at topics, sinkSettings ...string) ([]string, er
 			args = append(args, "--set", e.section+"."+e.name+".kafka."+setting)
 		}
 	}
-	return args, err
+	return args
 }
 
-func (streamgen) kafkaArguments(t trial, at topics) ([]string, error) {
-	args, err := kafkaSettings(t.workload, at)
-	return append(args, "--bounded"), err
+func (streamgen) kafkaArguments(_ trial, at topics) []string {
+	return append(kafkaSettings(at), "--bounded")
 }
 
-func (flink) kafkaArguments(t trial, at topics) ([]string, error) {
+func (flink) kafkaArguments(t trial, at topics) []string {
 	return []string{
 		"bench.route=KafkaRoute", "bench.brokers=" + at.brokers, "bench.inputs=" + at.inputs, "bench.output=" + at.output(), "bench.id=" + at.id,
 		"execution.checkpointing.interval=" + checkpointEvery.String(),
 		"execution.checkpointing.dir=file://" + filepath.Join(t.dir, "checkpoints"),
 		"execution.checkpointing.incremental=true",
 		"restart-strategy.type=none", // with checkpoints, a failing job would be tried for ever
-	}, nil
+	}
 }

@@ -27,11 +27,11 @@ func (k kafkaStreams) command(ctx context.Context, b *bench, w *workload, _ stri
 	}, err
 }
 
-func (kafkaStreams) kafkaArguments(_ trial, at topics) ([]string, error) {
+func (kafkaStreams) kafkaArguments(_ trial, at topics) []string {
 	return []string{
 		"bootstrap.servers=" + at.brokers, "application.id=" + at.id, "bench.inputs=" + at.inputs, "bench.output=" + at.output(),
 		fmt.Sprint("commit.interval.ms=", checkpointEvery.Milliseconds()),
-	}, nil
+	}
 }
 
 func (kafkaStreams) compile(ctx context.Context, b *bench) (string, error) {

@@ -89,10 +89,10 @@ func (f *feed) measure(ctx context.Context, b *bench, w *workload, delivery stri
 	if err != nil {
 		return err
 	}
-	settings, err := kafkaSettings(w, f.at, "delivery="+delivery)
-	if err != nil {
+	if _, f.at.ends, err = loadEnds(w.file("job.yaml")); err != nil {
 		return err
 	}
+	settings := kafkaSettings(f.at, "delivery="+delivery)
 	dir := filepath.Join(b.scratch, f.at.id)
 	if err := errors.Join(os.Mkdir(dir, 0o755),
 		b.broker.createTopic(ctx, f.input(), feedPartitions), b.broker.createTopic(ctx, f.at.output(), outputPartitions)); err != nil {
