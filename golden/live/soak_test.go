@@ -77,11 +77,8 @@ func (w *world) usage(stateDir string) map[string]float64 {
 		w.t.Fatalf("the metrics give only %v", used)
 	}
 	for _, dir := range []string{stateDir, "copies"} {
-		check(filepath.WalkDir(w.path(dir), func(_ string, entry fs.DirEntry, err error) error {
-			if err != nil { // it has been cleaned up meanwhile
-				return nil
-			}
-			if info, err := entry.Info(); err == nil {
+		check(filepath.WalkDir(w.path(dir), func(path string, _ fs.DirEntry, _ error) error {
+			if info, gone := os.Stat(path); gone == nil { // or it has been cleaned up meanwhile
 				used["bytes in "+dir] += float64(info.Size())
 			}
 			return nil

@@ -98,7 +98,7 @@ type held struct {
 	head *head
 }
 
-func (h held) close() error { return errors.Join(h.Run.Close(), h.head.post.Close()) }
+func (h held) close() error { return errors.Join(h.Close(), h.head.post.Close()) }
 
 // take fences a shard's last holder, and opens it from its checkpoint or, if it has none, from its part of the root's.
 func (j *Job) take(ctx context.Context, c *Charter, number int, root *root, s Setup) (h held, err error) {

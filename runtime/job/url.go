@@ -53,11 +53,12 @@ func (j *Job) openStore(ctx context.Context, c engine.Config, dir string) (check
 // readStore opens the state in a folder for reading. If there is none, or the job has it open, it fetches that at the url.
 func (j *Job) readStore(ctx context.Context, dir string) (checkpoint.Store, error) {
 	store, unavailable := disk.Open(dir, disk.Options{ReadOnly: true})
-	if unavailable == nil && !cluster.HasRun(dir) {
+	switch {
+	case unavailable == nil && !cluster.HasRun(dir):
 		return store, nil
-	} else if unavailable == nil { // the folder may have only what a cluster was founded on
+	case unavailable == nil: // the folder may have only what a cluster was founded on
 		unavailable = errors.Join(fs.ErrNotExist, store.Close())
-	} else if !errors.Is(unavailable, fs.ErrNotExist) && !errors.Is(unavailable, disk.ErrLocked) {
+	case !errors.Is(unavailable, fs.ErrNotExist) && !errors.Is(unavailable, disk.ErrLocked):
 		return nil, unavailable
 	}
 	settings, err := config.LoadCheckpoint(j.Settings, config.Overrides{Set: j.Options.Set})

@@ -19,8 +19,8 @@ type Line struct {
 	overflow  overflow
 	journal   Journal // of the events that wait long
 	releasing bool    // some that the frontier allows are left
-	taken []cursor
-	keys []state.Key
+	taken     []cursor
+	keys      []state.Key
 }
 
 // A Tag says what kind of event a body is. Among events of one time, a sorted line gives higher tags first.
@@ -32,7 +32,7 @@ const Whole Tag = 1
 // NewLine returns a line that gives events in the order that the timing needs.
 func NewLine(port *engine.Port, layout string, timing Timing) *Line {
 	return &Line{port: port, layout: layout, timing: timing, taken: make([]cursor, RunEvents), keys: make([]state.Key, RunEvents),
- outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: timing == Sorts, unordered: timing == Unordered}}
+		outgoing: make([]*parcel, port.Workers()), inbox: inbox{port: port, sorted: timing == Sorts, unordered: timing == Unordered}}
 }
 
 // parcelItems is about as many events as a parcel holds.

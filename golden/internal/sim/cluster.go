@@ -78,8 +78,7 @@ func (c *fleet) cut(ctx context.Context) error {
 		s.own.Owns = func(_ context.Context, _ string, p connector.Partition, _ int) (bool, error) {
 			return p.Number%len(c.shards) == number, nil
 		}
-		s.Store.Entries = map[string][]byte{}
-		s.Store.Number = 1
+		s.Store = memory.Store{Entries: map[string][]byte{}, Number: 1}
 		if err := engine.Cut(&c.Store, number, len(c.shards), join.IsDirectory, putter(&s.Store)); err != nil {
 			return err
 		}

@@ -16,9 +16,9 @@ import (
 type script struct{ *sim.Script }
 
 // eachBudget runs a test with its state in memory, and then on disk.
-func eachBudget(t *testing.T, test func(s script), set ...string) {
+func eachBudget(t *testing.T, test func(s script)) {
 	for _, memory := range []string{"1GiB", "1B"} {
-		t.Run(memory, func(t *testing.T) { test(start(t, append(set, "state.memory="+memory)...)) })
+		t.Run(memory, func(t *testing.T) { test(start(t, "state.memory="+memory)) })
 	}
 }
 
