@@ -45,7 +45,7 @@ func NewLargeJob() *LargeJob {
 	j := &LargeJob{Job: &job.Job{
 		Graph: engine.Graph{
 			Name:    "large",
-			Digest:  "135b57e624d75d90",
+			Digest:  "df83350da9bae1ae",
 			Cluster: kafka.OpenCluster,
 			Sources: []engine.Source{
 				{Name: "visits", Open: kafka.OpenSource, Watched: []string{"k", "n"}},
